@@ -102,5 +102,6 @@ class Convolutions(nn.Module):
     def forward(self, x: Tensor, mask: Tensor | None = None) -> Tensor:
         for layer in self.layers:
             real = x if mask is None else x * mask[..., None]
-            x = x + self.dropout(nn.functional.gelu(layer(real.transpose(1, 2)).transpose(1, 2)))
+            # Contiguous, or the gradient of the GELU is several times as slow.
+            x = x + self.dropout(nn.functional.gelu(layer(real.transpose(1, 2)).transpose(1, 2).contiguous()))
         return x

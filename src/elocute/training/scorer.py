@@ -1,6 +1,6 @@
 """The network that scores a phrase, and its training: HIA, with a side head for phones that are plainly wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -19,10 +19,10 @@ _DEGRADED, _PLANTED, _FLUENT = 0.35, 0.4, 0.2
 
 
 class Member(nn.Module):
-    def __init__(self, settings: HiaSettings, error_head: bool) -> None:
+    def __init__(self, settings: HiaSettings, error_head: bool, network: Callable[[HiaSettings], Hia] = Hia) -> None:
         super().__init__()
         self.fields = ("phone", "word", *(["stress"] if settings.stress_embedding else []), *settings.inputs)
-        self.hia = Hia(settings)
+        self.hia = network(settings)
         width = settings.width
         self.error_head = nn.Sequential(FeedForward(width, 0.0, 2), nn.Linear(width, 1)) if error_head else None
 
@@ -61,10 +61,15 @@ def predict(member: Member, examples: Sequence[Example]) -> Iterator[tuple[dict[
 
 
 def train_member(
-    examples: Sequence[Example], held_out: Sequence[Example], recipe: Recipe, trainer: Trainer, name: str
+    examples: Sequence[Example],
+    held_out: Sequence[Example],
+    recipe: Recipe,
+    trainer: Trainer,
+    name: str,
+    network: Callable[[HiaSettings], Hia] = Hia,
 ) -> Member:
-    """With `held_out` examples, keeps the epoch whose phone scores fit them best."""
-    member = trainer.create(lambda: Member(recipe.hia, recipe.plantings > 0), name)
+    """With `held_out` examples, keeps the epoch whose phone scores fit them best. A control can stand in as `network`."""
+    member = trainer.create(lambda: Member(recipe.hia, recipe.plantings > 0, network), name)
     sample = examples[:: max(1, len(examples) // 2000)]
     for field in recipe.hia.inputs:
         member.hia.embedding.measure(field, torch.from_numpy(np.concatenate([e.features[field] for e in sample])))
