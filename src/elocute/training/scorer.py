@@ -68,7 +68,7 @@ def train_member(
     name: str,
     network: Callable[[HiaSettings], Hia] = Hia,
 ) -> Member:
-    """With `held_out` examples, keeps the epoch whose phone scores fit them best. A control can stand in as `network`."""
+    """With `held_out` examples, keeps the epoch whose phone scores fit them best. `network` may be a control."""
     member = trainer.create(lambda: Member(recipe.hia, recipe.plantings > 0, network), name)
     sample = examples[:: max(1, len(examples) // 2000)]
     for field in recipe.hia.inputs:
