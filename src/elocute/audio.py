@@ -100,7 +100,8 @@ def _resample(frames: Iterable[av.AudioFrame], name: str, max_minutes: float) ->
                 count += block.samples
                 _check_length(count / RATE, name, max_minutes)  # a browser's recording states no duration
                 # FFmpeg mixes down only the layouts that it has a name for.
-                yield block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
+                channels = block.to_ndarray().reshape(block.samples, -1).T
+                yield sum(channels[1:], channels[0]) / len(channels)  # NumPy's mean is slow across so short an axis
 
     samples = np.concatenate([np.zeros(0, np.float32), *blocks()])
     if not samples.size:

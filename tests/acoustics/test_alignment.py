@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from elocute.acoustics import words as matching
+from elocute.acoustics.alignment import boundaries
 from elocute.acoustics.gop import DELETED, alternatives, lpp_lpr
 from elocute.acoustics.phrases import MAX_PHONES, lay_out, phone_ids
 from elocute.acoustics.posteriors import BLANK, SILENCE, Posteriors
@@ -110,3 +111,11 @@ def test_any_posteriors_give_ordered_spans_and_finite_features(seed, monkeypatch
         assert (np.diff(phrase.start) >= 0).all()
         assert np.isfinite(phrase.gop).all()
         np.testing.assert_allclose(np.exp(phrase.alternatives).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rounding_does_not_decide_the_boundary_between_equal_phones(seed):
+    logits = np.random.default_rng(seed).normal(size=(30, SILENCE + 1))
+    logits[:, 0], logits[:, SILENCE] = 5, -9
+    start, end = boundaries(Posteriors.from_logits(logits), np.array([5, 20]), np.array([0, 0]), np.ones(2, bool))
+    assert end[0] == start[1] == 6

@@ -8,20 +8,16 @@ from elocute.acoustics.posteriors import Posteriors
 from elocute.audio import Floats
 
 
-def stay(entering: Floats, cumulative: Floats, combine: np.ufunc) -> Floats:
-    """Scores after 0, 1, ... frames (the last axis) in a state that is held for no frames or more.
+def hold(entering: Floats, cumulative: Floats, combine: np.ufunc) -> Floats:
+    """Scores after 0, 1, ... frames in a state that is held for one frame or more.
 
     `cumulative` sums the state's log-probabilities. With `np.maximum` this is Viterbi's recursion, and with
     `np.logaddexp` the forward one, with no loop over frames.
     """
-    scores: Floats = cumulative + combine.accumulate(entering - cumulative, axis=-1)
-    return scores
-
-
-def hold(entering: Floats, cumulative: Floats, combine: np.ufunc) -> Floats:
-    """As `stay`, for one frame or more."""
-    scores = np.full(cumulative.shape, -np.inf)
-    scores[..., 1:] = cumulative[..., 1:] + combine.accumulate((entering - cumulative)[..., :-1], axis=-1)
+    scores = np.empty(len(cumulative))
+    scores[0] = -np.inf
+    combine.accumulate(entering[:-1] - cumulative[:-1], out=scores[1:])
+    scores += cumulative
     return scores
 
 
@@ -37,39 +33,43 @@ def force(posteriors: Posteriors, phones: Ints) -> Ints:
     expected = posteriors.phones[:, phones].T
     # A wrong phone takes the spike of what was said instead; a dropped one takes the likeliest frame of speech.
     emission = posteriors.spike * (expected + 0.01) + 1e-3 * posteriors.speech * (expected + 0.05)
-    states, blank = cumulate(emission), cumulate(1 - 0.99 * posteriors.spike)
-    waiting, spoken = [blank], []
+    states = cumulate(emission / (1 - 0.99 * posteriors.spike))  # against the blank, which then costs nothing
+    waiting, spoken = [np.zeros(states.shape[1])], []
     for state in states:
         spoken.append(hold(waiting[-1], state, np.maximum))
-        waiting.append(stay(spoken[-1], blank, np.maximum))
+        waiting.append(np.maximum.accumulate(spoken[-1]))
     peaks, time = np.empty(len(phones), np.int64), len(posteriors.spike)
     for number in reversed(range(len(phones))):
-        end = int(np.argmax((spoken[number] - blank)[: time + 1]))
-        time = int(np.argmax((waiting[number] - states[number])[:end]))
-        peaks[number] = time + np.argmax(emission[number, time:end])
+        end = int(spoken[number][: time + 1].argmax())
+        time = int((waiting[number] - states[number])[:end].argmax())
+        peaks[number] = time + emission[number, time:end].argmax()
     return peaks
 
 
 def boundaries(posteriors: Posteriors, peaks: Ints, phones: Ints, starts_word: NDArray[np.bool_]) -> tuple[Ints, Ints]:
     """Each phone's first frame and the frame after its last. Only between words can there be silence."""
     heard = posteriors.phones[peaks].argmax(axis=1)
-    silence = cumulate(1.001 - posteriors.speech)
+    frames = np.arange(len(posteriors.speech))
 
-    def sound(number: int, low: int, high: int) -> Floats:
-        """For a wrong phone the frames fit what was heard, not what was expected."""
-        likeness = posteriors.phones[low:high, phones[number]] + posteriors.phones[low:high, heard[number]]
-        return cumulate(posteriors.speech[low:high] * (likeness + 0.01))
+    def sound(owner: Ints) -> Floats:
+        """With each frame given to its owner, against silence. For a wrong phone the frames fit what was heard."""
+        owner = owner.clip(0, len(peaks) - 1)
+        likeness = posteriors.phones[frames, phones[owner]] + posteriors.phones[frames, heard[owner]]
+        return cumulate(posteriors.speech * (likeness + 0.01) / (1.001 - posteriors.speech))
 
+    following = np.searchsorted(peaks, frames)
+    earlier, later = sound(following - 1), sound(following)
+    later += 1e-9 * np.arange(len(later))  # where two phones fit alike, as in "it to", rounding must not decide
     start, end = peaks.copy(), peaks + 1
-    start[0] = np.argmax(silence[: peaks[0] + 1] - sound(0, 0, peaks[0]))
-    end[-1] += np.argmax(sound(-1, end[-1], len(posteriors.speech)) - silence[end[-1] :])
+    start[0] = later[: peaks[0] + 1].argmin()
+    end[-1] += earlier[end[-1] :].argmax()
     for number in (np.flatnonzero(np.diff(peaks) > 1) + 1).tolist():
-        low, high = peaks[number - 1] + 1, peaks[number]
-        before, after, pause = sound(number - 1, low, high), sound(number, low, high), silence[low : high + 1]
+        low, high = peaks[number - 1] + 1, peaks[number] + 1
+        before, after = earlier[low:high], later[low:high]
         if starts_word[number]:
-            first = int(np.argmax(stay(before, pause, np.maximum) - after))
-            last = int(np.argmax((before - pause)[: first + 1]))
+            first = (np.maximum.accumulate(before) - after).argmax()
+            last = before[: first + 1].argmax()
         else:
-            first = last = int(np.argmax(before - after))
+            first = last = (before - after).argmax()
         end[number - 1], start[number] = low + last, low + first
     return start, end

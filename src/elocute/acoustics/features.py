@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elocute.acoustics.encoder import Frames
-from elocute.acoustics.framing import Ints
+from elocute.acoustics.framing import Ints, percentile
 from elocute.acoustics.gop import DELETED, span_means
 from elocute.acoustics.phrases import Phrase, phone_ids
 from elocute.acoustics.pitch import VOICED
@@ -35,7 +35,7 @@ def stress_classes(word: Sequence[str]) -> list[int]:
 def contour(frames: Frames, start: int, end: int) -> Floats:
     """The voiced frames' pitch in semitones around their median, NaN where unvoiced or an octave away."""
     voiced = (frames.periodicity[start:end] > VOICED) & (frames.level[start:end] > -45)
-    pitch = frames.pitch[start:end] - (np.median(frames.pitch[start:end][voiced]) if voiced.any() else 0)
+    pitch = frames.pitch[start:end] - (percentile(frames.pitch[start:end][voiced], 50) if voiced.any() else 0)
     return np.where(voiced & (np.abs(pitch) < 9), pitch, np.nan)
 
 

@@ -1,6 +1,7 @@
 """The 20 ms frame grid: where the sound is in a recording, how loud it is, and where it can be cut."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +28,20 @@ def seconds(frame: float) -> Seconds:
 
 def decibels(samples: Floats) -> Floats:
     """The level of each whole frame, relative to full scale."""
-    level: Floats = 10 * np.log10(samples.reshape(-1, HOP).var(axis=1) + 1e-12)
+    frames = samples.reshape(-1, HOP)
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    level: Floats = 10 * np.log10(np.vecdot(frames, frames) / HOP + 1e-12)
     return level
+
+
+def percentile(values: Floats, percent: float) -> float:
+    """NumPy's own takes ten times as long on a sentence's frames."""
+    return float(np.interp(percent / 100 * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
+def spectra(windows: Floats) -> NDArray[np.complexfloating[Any, Any]]:
+    """Each row's Fourier transform, divided by its length: with no scale, NumPy takes seven times as long."""
+    return np.fft.rfft(windows, norm="forward")
 
 
 @dataclass(frozen=True)
@@ -44,13 +57,13 @@ def trim(samples: Floats) -> Sound:
     level = decibels(samples)
     # A click can be far louder than speech, but it does not last for ten frames.
     loud = np.sort(level)[-10:][0]
-    threshold, room = loud - _RANGE_DB, np.percentile(level, 10) + _ABOVE_NOISE_DB
+    threshold, room = loud - _RANGE_DB, percentile(level, 10) + _ABOVE_NOISE_DB
     if threshold < room < loud - 20:  # louder noise is kept: scores are better when the encoder also hears it alone
         threshold = room
     lasting = np.convolve(level >= threshold, np.ones(3))[1:-1]
     active = np.flatnonzero(lasting == lasting.max())  # sound that lasts three frames, which a tap does not
     start, end = max(0, active[0] - 1 - _MARGIN), active[-1] + 2 + _MARGIN
-    speech = np.percentile(level[level >= loud - 20], 75)
+    speech = percentile(level[level >= loud - 20], 75)
     gain = 10 ** (min(_TARGET_DB - speech, 70) / 20)
     kept = samples[start * HOP : end * HOP] * np.float32(gain)
     lacking = max(0, _SHORTEST - len(kept) // HOP)

@@ -14,7 +14,9 @@ _LONGEST = 8  # frames that a substitute's spike may last; real ones last one to
 
 
 def span_means(values: Floats, start: Ints, end: Ints) -> Floats:
-    sums = np.array([values[a:b].sum(axis=0, dtype=np.float32) for a, b in zip(start, end, strict=True)])
+    sums = np.empty((len(start), values.shape[1]), np.float32)
+    for row, a, b in zip(sums, start.tolist(), end.tolist(), strict=True):
+        np.add.reduce(values[a:b], out=row)
     return np.asarray(sums / (end - start)[:, None].astype(np.float32))
 
 
@@ -30,44 +32,49 @@ def alternatives(posteriors: Posteriors, phones: Ints) -> Floats:
     Each alternative's likelihood sums over all CTC alignments, so no boundary matters (Cao et al., 2024).
     There must be at least twice as many frames as phones.
     """
-    emission = posteriors.spike * posteriors.phones.T
-    states, blank = cumulate(emission), cumulate(1 - posteriors.spike)
-    _, before_gap, before = _prefixes(states, blank, phones)
-    backwards = _prefixes(states[:, -1:] - states[:, ::-1], blank[-1] - blank[::-1], phones[::-1])
-    after_spike, after_gap, after = backwards[:, ::-1, ::-1]
-    # runs[q, t, d]: phone q fills frames t to t + d.
-    runs = sliding_window_view(np.pad(emission, ((0, 0), (0, _LONGEST - 1))), _LONGEST, axis=1).cumprod(axis=2)
+    # Every path is measured against the one of blanks alone, so that a blank costs nothing.
+    odds = posteriors.phones.T * (posteriors.spike / (1 - posteriors.spike))
+    states = cumulate(odds[phones])
+    _, before = _prefixes(states, phones)
+    after_spike, after = _prefixes(states[::-1, -1:] - states[::-1, ::-1], phones[::-1])[:, ::-1, ::-1]
+    frames = len(posteriors.spike)
 
-    def substitute(entering: Floats, leaving: Floats, runs: Floats, subscripts: str) -> Floats:
-        leaving = np.pad(leaving[:, 1:], ((0, 0), (0, _LONGEST - 1)), constant_values=-np.inf)
-        weights = entering[:, :-1, None] + sliding_window_view(leaving, _LONGEST, axis=1)
-        top = weights.max(axis=(1, 2), keepdims=True, initial=-1e9)
-        weights = np.exp((weights - top).clip(-500))  # exp is slow where it underflows
-        return np.asarray(np.log(np.einsum(subscripts, weights, runs) + 1e-300) + top[:, 0, 0])
+    # runs[q, d, t]: phone q fills frames t to t + d.
+    runs = np.zeros((DELETED, _LONGEST, frames))
+    runs[:, 0] = odds
+    for d in range(1, _LONGEST):
+        np.multiply(runs[:, d - 1, :-d], runs[:, 0, d:], out=runs[:, d, :-d])
+    # room[n, d, t]: the other phones leave frames t to t + d to phone n. Two more frames allow for blanks, below.
+    leaving = np.hstack([after[:, 1:], np.full((len(phones), _LONGEST + 1), -np.inf)])
+    top = (before[:, :-1] + after[:, 1:]).max(axis=1, keepdims=True, initial=-1e9)
+    room = (before[:, :-1] - top)[:, None] + sliding_window_view(leaving, frames, axis=1)
+    np.exp(room.clip(-500, out=room), out=room)  # exp is slow where it underflows
+    sums = np.vecdot(room[:, :_LONGEST].reshape(len(phones), 1, -1), runs.reshape(DELETED, -1))
 
-    scores = np.empty((len(phones), DELETED + 1))
-    scores[:, :DELETED] = substitute(before, after, runs, "ntd,qtd->qn").T
     # CTC needs a blank between two phones that are the same, which matters when the substitute equals a neighbour.
     left, right = np.append(-1, phones[:-1]), np.append(phones[1:], -2)
-    for neighbour in (left, right):
-        entering = np.where((neighbour == left)[:, None], before_gap, before)
-        leaving = np.where((neighbour == right)[:, None], after_gap, after)
-        rows = np.flatnonzero(neighbour >= 0)
-        scores[rows, neighbour[rows]] = substitute(entering, leaving, runs[neighbour], "ntd,ntd->n")[rows]
-    joined = np.where((left == right)[:, None], before_gap, before) + after_spike
-    scores[:, DELETED] = np.logaddexp.reduce(joined, axis=1)
+    for n, neighbours in enumerate(zip(left.tolist(), right.tolist(), strict=True)):
+        for q in {*neighbours} - {-1, -2}:
+            early, blanks = int(q == neighbours[0]), neighbours.count(q)
+            sums[n, q] = np.vdot(room[n, blanks : blanks + _LONGEST, : frames - early], runs[q, :, early:])
+    joined = np.where((left == right)[:, None], _then_blank(before), before) + after_spike
+    scores = np.column_stack([np.log(sums + 1e-300) + top, np.logaddexp.reduce(joined, axis=1)])
     return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
 
 
-def _prefixes(states: Floats, blank: Floats, phones: Ints) -> Floats:
-    """Log-likelihoods of the phones before each phone, by frames used: ending on a spike, on a blank, on either."""
-    sums = np.full((3, len(phones), len(blank)), -np.inf)
-    spike, gap, either = sums
-    spike[0, 0] = 0
-    for number in range(len(phones)):
-        if number:
-            repeated = number > 1 and phones[number - 1] == phones[number - 2]
-            spike[number] = hold((gap if repeated else either)[number - 1], states[phones[number - 1]], np.logaddexp)
-        gap[number] = hold(spike[number], blank, np.logaddexp)
-        either[number] = np.logaddexp(spike[number], gap[number])
+def _prefixes(states: Floats, phones: Ints) -> Floats:
+    """Log odds of the phones before each phone, by frames used: ending on a spike, and ending anyhow."""
+    sums = np.full((2, *states.shape), -np.inf)
+    spike, anyhow = sums
+    spike[0, 0] = anyhow[0] = 0
+    for n in range(len(phones) - 1):
+        repeated = n and phones[n] == phones[n - 1]
+        spike[n + 1] = hold(_then_blank(anyhow[n]) if repeated else anyhow[n], states[n], np.logaddexp)
+        np.logaddexp.accumulate(spike[n + 1], out=anyhow[n + 1])
     return sums
+
+
+def _then_blank(scores: Floats) -> Floats:
+    later = np.full(scores.shape, -np.inf)
+    later[..., 1:] = scores[..., :-1]
+    return later

@@ -7,6 +7,7 @@ graph has no loops, and each of its states is one vector operation over the spik
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 
@@ -69,16 +70,20 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
     likeness = np.einsum("sa,ab->bs", spikes.phones, _confusions(costs.near_phone, costs.far_phone))
     matched = np.log(likeness * spikes.presence) - as_extra + costs.skipped_phone
     dropped = costs.skipped_phone - costs.dropped_phone
+    # What a phone gains by taking a spike, over being dropped. The last row is no phone, and pads short readings.
+    taking = np.vstack([matched - added - dropped, np.full(len(spikes), -np.inf)])
 
-    def advance(scores: Floats, reading: Ints, window: slice, step: int = 1) -> Floats:
-        """From the best scores before a word to those after it, at each gap between spikes; backwards if step is -1."""
-        passed = np.append(0, added[window][::step].cumsum())
-        scores = np.maximum.accumulate(scores[::step] - passed)
-        for gains in (matched[reading, window] - added[window])[::step, ::step]:
-            after = scores + dropped
-            np.maximum(after[1:], scores[:-1] + gains, out=after[1:])
-            scores = np.maximum.accumulate(after)
-        return np.asarray(scores + passed)[::step]
+    def advance(entry: Floats, readings: Sequence[Ints], window: slice, step: int = 1) -> Floats:
+        """From the best scores before a word to each reading's after it, at each gap between spikes.
+
+        It runs backwards if step is -1.
+        """
+        passed = np.zeros(len(entry))
+        added[window][::step].cumsum(out=passed[1:])
+        scores = np.maximum.accumulate(entry[::step] - passed)[None].repeat(len(readings), axis=0)
+        for gains in taking[list(zip_longest(*readings, fillvalue=-1)), window][::step, :, ::step]:
+            np.maximum(scores[:, 1:], np.maximum.accumulate(scores[:, :-1] + gains, axis=1), out=scores[:, 1:])
+        return np.asarray(scores + passed + [[dropped * len(reading)] for reading in readings])[:, ::step]
 
     def enter(ended: Floats, skipping: Floats) -> Floats:
         best = np.maximum(ended, skipping)
@@ -90,13 +95,13 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
     ended = np.append(0, added[:size].cumsum())
     drag, history = _DRAG * np.append(0, spikes.presence.cumsum()), []
     for readings in words:
-        centre = np.argmax(np.maximum(ended, skipping) - drag[low : low + size + 1])
-        shift = int(np.clip(centre - _REACH, 0, len(spikes) - size - low))
+        centre = int((np.maximum(ended, skipping) - drag[low : low + size + 1]).argmax())
+        shift = min(max(centre - _REACH, 0), len(spikes) - size - low)
         if shift:
             ended, skipping = (np.append(scores[shift:], np.full(shift, -np.inf)) for scores in (ended, skipping))
             low += shift
         entry = enter(ended, skipping)
-        exits = np.array([advance(entry, reading, slice(low, low + size)) for reading in readings])
+        exits = advance(entry, readings, slice(low, low + size))
         exits[1:] -= costs.other_reading
         history.append((low, ended.astype(np.float32), skipping.astype(np.float32), exits.argmax(0).astype(np.uint8)))
         ended, skipping = exits.max(axis=0), np.maximum(skipping, entry - costs.skip)
@@ -106,7 +111,7 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
     def retrace(place: int, low: int, ended: Floats, skipping: Floats) -> tuple[int, bool]:
         """Undo `enter`: where the word before ended, and whether it was skipped."""
         best = np.maximum(ended, skipping)[: place - low + 1]
-        before = int(np.argmax(best))
+        before = int(best.argmax())
         if place - low < len(best) and best[-1] >= best[before] - costs.extra:
             before = place - low
         else:
@@ -123,9 +128,10 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
                 continue
         else:
             reading = int(choices[place - low])
-            rest = advance(np.append(np.full(place - low, -np.inf), 0), words[index][reading], slice(low, place), -1)
+            leaving = np.append(np.full(place - low, -np.inf), 0)
+            [through] = entry + advance(leaving, [words[index][reading]], slice(low, place), -1)
             # Of equal starts the last, so that a stray sound between two words goes with the word before it.
-            start = place - int(np.argmax((entry + rest)[::-1] > (entry + rest).max() - 1e-2))
+            start = place - int((through[::-1] > through.max() - 1e-2).argmax())
             said.append(Said(index, reading, range(start, place)))
             place = start
         place, skipped = retrace(place, low, ended, skipping)

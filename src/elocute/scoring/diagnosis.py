@@ -31,7 +31,7 @@ class Clock:
     duration: Seconds
 
     def __call__(self, frame: int) -> Seconds:
-        return round(min(seconds(max(frame + self.offset, 0)), self.duration), 3)
+        return round(min(seconds(max(int(frame) + self.offset, 0)), self.duration), 3)
 
 
 def rounded(scores: Floats) -> list[float]:
@@ -92,7 +92,7 @@ def _phone(phrase: Phrase, row: int, score: float, clock: Clock) -> Phone:
 def _added(phrase: Phrase, place: int, spikes: Spikes, clock: Clock) -> Iterator[InsertedPhone]:
     """Clear spikes that no expected phone took, and that are not the echo of a neighbour."""
     for spike in phrase.words[place].spikes:
-        after = int(np.searchsorted(phrase.peak, spikes.start[spike]))
+        after = int(phrase.peak.searchsorted(spikes.start[spike]))
         taken = after < len(phrase.peak) and phrase.peak[after] < spikes.end[spike]
         if taken or spikes.presence[spike] * spikes.phones[spike].max() < _CLEAR_SPIKE:
             continue

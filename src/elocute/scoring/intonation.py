@@ -7,7 +7,7 @@ import numpy as np
 
 from elocute.acoustics.encoder import Frames
 from elocute.acoustics.features import contour
-from elocute.acoustics.framing import FRAMES_PER_SECOND
+from elocute.acoustics.framing import FRAMES_PER_SECOND, percentile
 from elocute.acoustics.phrases import Phrase
 from elocute.acoustics.pitch import hertz
 from elocute.audio import Seconds
@@ -34,5 +34,5 @@ def intonation(phrases: list[Phrase], frames: Frames, duration: Seconds) -> Into
     values = [None if isnan(value) else value for value in track.round(1).tolist()]
     if len(voiced) < _FEWEST_VOICED:
         return Intonation(None, False, values)
-    spread = round(float(np.ptp(np.percentile(relative[voiced], [10, 90]))), 1)
+    spread = round(percentile(relative[voiced], 90) - percentile(relative[voiced], 10), 1)
     return Intonation(spread, spread < _FLAT_BELOW, values)

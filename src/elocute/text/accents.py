@@ -26,8 +26,9 @@ class _Rule(NamedTuple):
     spelling: str = ""
 
     def apply(self, word: str, spelt: str) -> str:
-        changed = re.sub(self.sounds, self.replacement, spelt)
-        return changed if changed == spelt or re.search(self.spelling, word) else spelt
+        if re.search(self.sounds, spelt) and re.search(self.spelling, word):
+            return re.sub(self.sounds, self.replacement, spelt)
+        return spelt
 
 
 _VOWEL = r"[A-Z]{2}\d"
