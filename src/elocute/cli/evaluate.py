@@ -7,7 +7,7 @@ from pathlib import Path
 from elocute.cli.options import Commands, add_model_options
 
 _HEADINGS = ["phone\nMSE", "phone", "word\nacc", "word\nstress", "word\ntotal"]
-_HEADINGS += ["utt\nacc", "utt\ncompl", "utt\nfluen", "utt\npros", "utt\ntotal"]
+_HEADINGS += ["utt\nacc", "utt\ncompl", "utt\nfluen", "utt\npros", "utt\ntotal", "error\nF1"]
 
 
 def add_parser(commands: Commands) -> None:
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
 
     from elocute.scoring.scorer import Scorer
     from elocute.training.corpus import read_corpus
-    from elocute.training.evaluation import COLUMNS, evaluate
+    from elocute.training.evaluation import DETECTED_BELOW, FIGURES, evaluate
 
     utterances = read_corpus(args.corpus, args.split)
     report = evaluate(Scorer(args.model, encoder=args.encoder, threads=args.threads), utterances)
@@ -38,11 +38,13 @@ def run(args: argparse.Namespace) -> None:
     rows = {"this model": report["metrics"]} | {f"  95% {name}": row for name, row in report["intervals"].items()}
     rows |= {f"  {name}": row for name, row in report["groups"].items()}
     for name, row in (rows | report["published"]).items():
-        cells = ("-" if row[column] is None else f"{row[column]:.3f}" for column in COLUMNS)
+        cells = ("-" if row[column] is None else f"{row[column]:.3f}" for column in FIGURES)
         table.add_row(name, *cells, style="bold" if name == "this model" else None)
     Console().print(table)
     print(
         f"\n{report['utterances']} utterances, all counted: {report['not_scored']} were not scored, "
         f"and {report['words_omitted']} words were marked as left out.\n"
-        "Figures are Pearson correlations, but for the MSE. Published rows are for speechocean762's test split."
+        "Figures are Pearson correlations, but for the MSE and the F1. The F1 is for finding the phones that the\n"
+        f"experts scored under 0.5 of 2, by a score under {DETECTED_BELOW:g}. "
+        "Published rows are for speechocean762's test split."
     )

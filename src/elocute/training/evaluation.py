@@ -15,18 +15,22 @@ from elocute.training.corpus import TOP, Utterance
 WORD_COLUMNS = ("word_accuracy", "word_stress", "word_total")
 UTTERANCE_COLUMNS = tuple(f"utterance_{name}" for name in ("accuracy", "completeness", "fluency", "prosody", "total"))
 COLUMNS = ("phone_mse", "phone", *WORD_COLUMNS, *UTTERANCE_COLUMNS)
+FIGURES = (*COLUMNS, "error_f1")
+
+DETECTED_BELOW = 50.0  # for the error F1: a phone that we score under this, of 100, counts as a detection
+_ERROR_BELOW = 0.5  # and one that the experts scored under this, of 2, as an error
 
 Row = dict[str, float | None]
 
 # On the test split of speechocean762, as their papers give them.
 PUBLISHED: dict[str, Row] = {
-    name: dict(zip(COLUMNS, figures, strict=True))
+    name: dict(zip(FIGURES, figures, strict=True))
     for name, figures in {
-        "GOPT": (0.085, 0.612, 0.533, 0.291, 0.549, 0.714, 0.155, 0.753, 0.760, 0.742),
-        "HIA": (0.076, 0.657, 0.613, 0.436, 0.628, 0.743, 0.354, 0.778, 0.784, 0.764),
-        "HMamba": (0.062, 0.739, 0.708, 0.366, 0.718, 0.807, None, 0.848, 0.843, 0.829),
-        "MuFFIN": (0.063, 0.742, 0.705, 0.315, 0.714, 0.807, None, 0.841, 0.832, 0.830),
-        "Azure": (None, None, 0.623, None, None, 0.700, None, 0.715, 0.842, 0.782),
+        "GOPT": (0.085, 0.612, 0.533, 0.291, 0.549, 0.714, 0.155, 0.753, 0.760, 0.742, None),
+        "HIA": (0.076, 0.657, 0.613, 0.436, 0.628, 0.743, 0.354, 0.778, 0.784, 0.764, None),
+        "HMamba": (0.062, 0.739, 0.708, 0.366, 0.718, 0.807, None, 0.848, 0.843, 0.829, 0.639),
+        "MuFFIN": (0.063, 0.742, 0.705, 0.315, 0.714, 0.807, None, 0.841, 0.832, 0.830, 0.660),
+        "Azure": (None, None, 0.623, None, None, 0.700, None, 0.715, 0.842, 0.782, None),
     }.items()
 }
 
@@ -56,7 +60,7 @@ def evaluate(scorer: Scorer, utterances: Sequence[Utterance]) -> dict[str, Any]:
 
 
 def metrics(pairs: Sequence[tuple[Utterance, Result]]) -> Row:
-    """Pearson correlations over all phones, all words and all utterances; and the phones' MSE (scale 0 to 2)."""
+    """Pearson correlations over all phones, all words and all utterances; the phones' MSE (0 to 2) and F1."""
     return _figures(_side_by_side(pairs))
 
 
@@ -73,7 +77,7 @@ def intervals(pairs: Sequence[tuple[Utterance, Result]]) -> dict[str, Row]:
         figures = [figure for row in rows if (figure := row[column]) is not None]
         return float(np.percentile(figures, percent)) if figures and len(speakers) > 1 else None
 
-    return {name: {column: end(column, at) for column in COLUMNS} for name, at in (("low", 2.5), ("high", 97.5))}
+    return {name: {column: end(column, at) for column in FIGURES} for name, at in (("low", 2.5), ("high", 97.5))}
 
 
 def _side_by_side(pairs: Sequence[tuple[Utterance, Result]]) -> list[Floats]:
@@ -90,7 +94,14 @@ def _side_by_side(pairs: Sequence[tuple[Utterance, Result]]) -> list[Floats]:
 
 def _figures(scores: Sequence[Floats]) -> Row:
     figures = [float(np.mean(np.diff(scores[0], axis=0) ** 2)), *(correlation(*rows) for rows in scores)]
-    return dict(zip(COLUMNS, figures, strict=True))
+    return dict(zip(FIGURES, [*figures, error_f1(*scores[0])], strict=True))
+
+
+def error_f1(experts: Floats, ours: Floats, detected_below: float = DETECTED_BELOW) -> float | None:
+    """From phone scores of 0 to 2. None where there is neither an error nor a detection."""
+    errors, detections = experts < _ERROR_BELOW, ours < detected_below * TOP / 100
+    total = errors.sum() + detections.sum()
+    return float(2 * (errors & detections).sum() / total) if total else None
 
 
 def correlation(a: Floats, b: Floats) -> float | None:
