@@ -97,6 +97,14 @@ def stream_table(path: Path, columns: Mapping[str, Sequence[str]]) -> Iterator[t
                     yield line, {name: cells[place] for name, place in places.items() if place is not None}
 
 
+def kaldi_entries(path: Path) -> Iterator[tuple[int, str, str]]:
+    """Each line of a Kaldi table that is not empty: its number, its key, and its value, which may be empty."""
+    with open_text(path) as file:
+        for number, line in enumerate(file, 1):
+            if parts := line.strip().split(maxsplit=1):
+                yield number, parts[0], "".join(parts[1:])
+
+
 @contextmanager
 def open_text(path: Path, save_as: str = "UTF-8") -> Iterator[TextIO]:
     """A UTF-8 file, with its line ends as they are. What stops it from being read is an InputError."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from elocute.batch.items import Item, locate
 from elocute.errors import InputError
-from elocute.tables import open_text
+from elocute.tables import kaldi_entries
 
 
 def read_kaldi(folder: Path, passage: str | None) -> Iterator[Item]:
@@ -21,7 +21,7 @@ def read_kaldi(folder: Path, passage: str | None) -> Iterator[Item]:
     with closing(sqlite3.connect("")) as store:  # a temporary file, so that the files need not fit in memory
         tables = _Tables(store, folder)
         listing = "segments" if (folder / "segments").exists() else "wav.scp"
-        for name, value in _entries(folder / listing):
+        for _, name, value in kaldi_entries(folder / listing):
             item = Item(name, None, None, None)
             try:
                 item = replace(item, speaker=tables.find("utt2spk", name))
@@ -47,7 +47,7 @@ class _Tables:
         store.execute("CREATE TABLE entries (file, name, value)")
         for file in ("wav.scp", "text", "utt2spk", "segments"):
             if (folder / file).exists():
-                rows = ((file, name, value) for name, value in _entries(folder / file))
+                rows = ((file, name, value) for _, name, value in kaldi_entries(folder / file))
                 store.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
         store.execute("CREATE INDEX by_name ON entries (file, name)")
 
@@ -66,13 +66,6 @@ class _Tables:
     def only_in_text(self, listing: str) -> Iterator[str]:
         query = "SELECT name FROM entries WHERE file = 'text' EXCEPT SELECT name FROM entries WHERE file = ?"
         return (name for (name,) in self._store.execute(query, (listing,)))
-
-
-def _entries(path: Path) -> Iterator[tuple[str, str]]:
-    with open_text(path) as file:
-        for line in file:
-            if parts := line.strip().split(maxsplit=1):
-                yield parts[0], "".join(parts[1:])
 
 
 def _segment(value: str) -> tuple[str, tuple[float, float | None]]:

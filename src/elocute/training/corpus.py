@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from elocute.errors import InputError
+from elocute.tables import kaldi_entries, open_text
 from elocute.text import read_phones
 
 TOP = 2.0
@@ -43,10 +44,13 @@ class Utterance:
 
 def read_corpus(root: Path, split: str) -> list[Utterance]:
     folder, labels = root / split, root / "resource" / "scores.json"
+    if not (folder / "wav.scp").exists():
+        raise InputError(f"{folder / 'wav.scp'} does not exist: expected the layout of speechocean762")
     audio, speakers = _table(folder / "wav.scp"), _table(folder / "utt2spk")
     ages, genders = (_table(path) if path.exists() else {} for path in (folder / "spk2age", folder / "spk2gender"))
     try:
-        ratings = json.loads(_text(labels))
+        with open_text(labels) as file:
+            ratings = json.load(file)
     except json.JSONDecodeError as error:
         raise InputError(f"{labels} is not JSON: {error}") from error
     utterances = []
@@ -107,23 +111,11 @@ def _scaled(score: Any, top: float) -> float:
 
 
 def _table(path: Path) -> dict[str, str]:
-    """A Kaldi table: on each line a key, white space, and a value."""
     table: dict[str, str] = {}
-    for number, line in enumerate(_text(path).splitlines(), 1):
-        match line.strip().split(maxsplit=1):
-            case [key, value]:
-                if key in table:
-                    raise InputError(f"{path}, line {number}: {key} is listed twice")
-                table[key] = value
-            case [_]:
-                raise InputError(f"{path}, line {number}: expected a key, white space and a value")
+    for number, key, value in kaldi_entries(path):
+        if not value:
+            raise InputError(f"{path}, line {number}: expected a key, white space and a value")
+        if key in table:
+            raise InputError(f"{path}, line {number}: {key} is listed twice")
+        table[key] = value
     return table
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; expected the layout of speechocean762") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text") from error
