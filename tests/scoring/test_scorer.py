@@ -1,9 +1,11 @@
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
+import psutil
 import pytest
 
 from elocute import InputError, Scorer
@@ -94,3 +96,14 @@ def test_the_pitch_track_keeps_the_recordings_clock(scorer, clip, garden):
     assert len(pairs) > 100
     assert np.median(np.abs(pairs[:, 0] - pairs[:, 1])) < 1
     assert 80 < np.median(pairs) < 300
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="the system has no processor affinity")
+def test_a_process_held_to_one_core_starts_no_threads(scorer):
+    allowed, before = os.sched_getaffinity(0), {thread.id for thread in psutil.Process().threads()}
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        _held = Scorer()
+        assert {thread.id for thread in psutil.Process().threads()} <= before
+    finally:
+        os.sched_setaffinity(0, allowed)

@@ -1,5 +1,6 @@
 """From a recording and its text to a result."""
 
+import os
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from elocute.acoustics.phrases import Layout, lay_out
 from elocute.acoustics.posteriors import Posteriors
 from elocute.audio import RATE, Audio, load
 from elocute.errors import InputError
+from elocute.parallel import usable_cores
 from elocute.scoring import miscues
 from elocute.scoring.diagnosis import Clock, omitted_word, rounded, said_words
 from elocute.scoring.intonation import intonation
@@ -32,7 +34,7 @@ class Scorer:
         model: a folder that `elocute train` wrote; by default, the model that ships with the package.
         encoder: a folder with the pretrained encoder's `model.safetensors`, instead of the hub's.
         lexicon: your own pronunciations, as a file or a mapping. They replace the dictionary's.
-        threads: how many cores one call may use; by default, all.
+        threads: how many cores one call may use; by default, all that the process may use.
     """
 
     def __init__(
@@ -46,7 +48,7 @@ class Scorer:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be 1 or more, not {threads}")
         self._lexicon = Lexicon(lexicon)
-        self._model = load_model(SHIPPED if model is None else Path(model), encoder, threads or 0)
+        self._model = load_model(SHIPPED if model is None else Path(model), encoder, threads or _default_threads())
 
     def score(self, audio: Audio, text: str, *, phones: Sequence[Sequence[str]] | None = None) -> Result:
         """Score a reading of `text`. `audio` is a path, bytes, a binary file, or (samples, rate).
@@ -92,6 +94,12 @@ class Scorer:
         share, ceiling = len(words) / len(tokens), miscues.ceiling(layout, tokens)
         scores = np.array([accuracy, 100 * share, fluency, prosody, min(total * share, ceiling)])
         return words, UtteranceScores(*rounded(scores))
+
+
+def _default_threads() -> int:
+    """0 lets ONNX Runtime choose. It counts the machine's cores, and its threads fight if the process has fewer."""
+    cores = usable_cores()
+    return 0 if cores == os.cpu_count() else cores
 
 
 def _in_spoken_order(said: list[Word], layout: Layout, tokens: Sequence[Token], clock: Clock) -> list[Word]:
