@@ -3,7 +3,6 @@
 with Executor(scheduler=address) as executor:
     for done in executor.run(function, jobs):
         save(done.job, done.value, done.failure)
-        executor.add(follow_up)
 """
 
 import logging
@@ -66,22 +65,12 @@ class Executor:
             raise InputError(f"the number of workers must be 1 or more, not {workers}")
         self._pool = _Processes(workers or usable_cores()) if scheduler is None else _Cluster(scheduler)
         self._token = uuid.uuid4().hex
-        self._added: deque[Any] = deque()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.close()
-
-    @property
-    def workers(self) -> int:
-        """How many jobs can run at once. A cluster's number may change, and may be 0."""
-        return self._pool.size()
-
-    def add(self, job: object) -> None:
-        """Add a job to the run in progress. It goes before those not yet drawn, so follow-up work does not pile up."""
-        self._added.append(job)
 
     def run(self, function: Callable[[Job], Value], jobs: Iterable[Job]) -> Iterator[Done[Job, Value]]:
         """Each job's outcome, as it finishes. Jobs are drawn only as there is room for them."""
@@ -103,7 +92,7 @@ class Executor:
                 alone = launch(suspects.popleft())
             while not suspects and alone not in flying and len(flying) < self._pool.room():
                 try:
-                    job = self._added.popleft() if self._added else next(fresh)
+                    job = next(fresh)
                 except StopIteration:
                     break
                 launch(job)
@@ -177,9 +166,6 @@ class _Processes:
         self._workers: dict[int, tuple[BaseProcess, Connection]] = {}
         self._lock = threading.Lock()
         self._closed = False
-
-    def size(self) -> int:
-        return self._count
 
     def room(self) -> int:
         return 3 * self._count  # so that no worker waits while the caller saves a result
@@ -284,17 +270,14 @@ class _Cluster:
             stack.callback(self._client.close)
             self._stack = stack.pop_all()
 
-    def size(self) -> int:
+    def room(self) -> int:
         if time.monotonic() - self._sized_at > 2:
             with self._connected():
                 size = sum(self._client.nthreads().values())
             if size == 0 != self._size:
                 print(f"Waiting for a worker to join the cluster at {self._address}", file=sys.stderr)
             self._size, self._sized_at = size, time.monotonic()
-        return self._size
-
-    def room(self) -> int:
-        return 3 * max(self.size(), 1)
+        return 3 * max(self._size, 1)
 
     def submit(self, call: _Call) -> Any:
         with self._connected():

@@ -34,12 +34,8 @@ def has_ended(process):
         return True
 
 
-def test_values_failures_and_follow_ups(executor, work):
-    outcomes = {}
-    for done in executor.run(work, [1, 0, "refuse", None]):
-        outcomes[done.job] = done.value, done.failure
-        if done.job in (1, 2):
-            executor.add(done.job + 1)
+def test_values_and_failures(executor, work):
+    outcomes = {done.job: (done.value, done.failure) for done in executor.run(work, [1, 0, "refuse", None, 2, 3])}
     assert outcomes.pop(0)[1].startswith("ZeroDivisionError: ")
     assert outcomes == {1: (60, None), 2: (30, None), 3: (20, None), "refuse": (None, "two lines"), None: (None, None)}
 
@@ -47,7 +43,7 @@ def test_values_failures_and_follow_ups(executor, work):
 def test_jobs_are_drawn_only_as_there_is_room(executor, work):
     jobs = count(1)
     assert len(list(islice(executor.run(work, jobs), 10))) == 10
-    assert next(jobs) <= 10 + 3 * executor.workers
+    assert next(jobs) <= 10 + 3 * 2  # for each of two workers
 
 
 def test_an_object_is_loaded_once_a_worker(executor, work):
@@ -93,12 +89,12 @@ def test_workers_have_one_thread_and_the_parent_keeps_its_own(work, monkeypatch)
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="the system has no processor affinity")
-def test_only_the_allowed_cores_are_used():
+def test_only_the_allowed_cores_are_used(work):
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(allowed)})
     try:
         with Executor() as executor:
-            assert executor.workers == 1
+            assert len({done.value[0] for done in executor.run(work, ["loaded"] * 10)}) == 1
     finally:
         os.sched_setaffinity(0, allowed)
 
@@ -151,7 +147,6 @@ def test_a_cluster_that_is_empty_then_unfit_then_lost(work, tmp_path, monkeypatc
         try:
             wait_for(lambda: card.exists() and card.read_text().endswith("}"))
             with Executor(scheduler=json.loads(card.read_text())["address"]) as executor:
-                assert executor.workers == 0
                 with pytest.raises(Fatal, match="install this release of Elocute on the scheduler"):
                     list(executor.run(work, [1]))  # this scheduler cannot import it
                 threading.Timer(0.3, scheduler.kill).start()
