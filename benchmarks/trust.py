@@ -24,7 +24,8 @@ from elocute.audio import RATE, Floats, load
 from elocute.scoring.results import Word
 from elocute.text import Lexicon, read_text
 from elocute.text.phones import base
-from elocute.training.augment import add_noise, not_speech, telephone, transcode
+from elocute.training.augment import add_noise, not_speech, telephone
+from elocute.audio import transcode
 from elocute.training.corpus import TOP, Utterance, read_corpus
 from elocute.training.evaluation import correlation
 from elocute.training.planting import other_phone

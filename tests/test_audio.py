@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from elocute import InputError, audio
-from elocute.audio import RATE, as_frame, load
-from elocute.training.augment import transcode
+from elocute.audio import RATE, as_frame, load, transcode
 
 TONE = (0.3 * np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE)).astype(np.float32)
 

@@ -58,6 +58,21 @@ def as_frame(samples: Floats, rate: int) -> av.AudioFrame:
     return frame
 
 
+def transcode(
+    samples: Floats, container: str, codec: str, *, rate: int = RATE, layout: str = "mono", bit_rate: int = 48_000
+) -> bytes:
+    """The bytes of a file. Samples past full scale are scaled down, not clipped."""
+    file = io.BytesIO()
+    with av.open(file, "w", format=container) as output:
+        stream = output.add_stream(codec, rate=rate, layout=layout)
+        assert isinstance(stream, av.AudioStream)
+        stream.cctx.bit_rate = bit_rate
+        frame = as_frame(samples / max(1, np.abs(samples).max()), RATE)
+        frame.pts = 0
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
 def _decode(file: BinaryIO, name: str, max_minutes: float) -> Floats:
     try:
         with av.open(file, "r", options=_OPTIONS) as container:

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from elocute.audio import RATE, load
-from elocute.training.augment import transcode
+from elocute.audio import RATE, load, transcode
 
 
 def flagged(result):

@@ -10,11 +10,10 @@ import weakref
 import numpy as np
 import pytest
 
-from elocute.audio import RATE, load
+from elocute.audio import RATE, load, transcode
 from elocute.cli import main
 from elocute.reports.page import content_security_policy, practice_page
 from elocute.server import service
-from elocute.training.augment import transcode
 
 
 def test_every_interface_gives_the_same_scores(client, scorer, clip, capsys):

@@ -10,10 +10,9 @@ import av
 import numpy as np
 import pytest
 
-from elocute.audio import RATE, load
+from elocute.audio import RATE, load, transcode
 from elocute.server.settings import Settings
 from elocute.server.uploads import Form
-from elocute.training.augment import transcode
 
 FORM = "multipart/form-data; boundary=cut"
 
