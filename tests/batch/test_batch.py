@@ -149,13 +149,13 @@ def test_a_new_lexicon_is_a_changed_input(here):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("m.csv --out m.csv", "different files"),
-        ("m.csv --out out.jsonl --csv m.csv", "different files"),
+        ("m.csv --out m.csv", "would overwrite the manifest"),
+        ("m.csv --out out.jsonl --csv m.csv", "would overwrite the manifest"),
         ("m.csv --out bear.opus", "is left as it is"),
         ("m.csv --out out.csv", "is left as it is"),
         ("m.csv --out theirs.jsonl", "is left as it is"),
         ("m.csv --out theirs.json", "is left as it is"),
-        ("m.csv --out .", "is not a file"),
+        ("m.csv --out .", "is a folder"),
         ("m.csv --out new.jsonl --csv other.csv", "not a summary"),
         ("other.csv --out out.jsonl", "results of other recordings"),
         ("m.csv --out out.jsonl --lexicon theirs.json", "theirs.json"),

@@ -51,7 +51,7 @@ def test_json(store, capsys):
 def test_a_report_never_replaces_data(store, refusal):
     table = store.with_name("table.csv")
     before = store.read_bytes(), table.read_bytes()
-    assert "named twice" in refusal("panel", "report", store, "--out", store)
+    assert "would overwrite the study" in refusal("panel", "report", store, "--out", store)
     assert "not an earlier report" in refusal("panel", "report", store, "--out", table)
     assert "is a folder" in refusal("panel", "report", store, "--out", store.parent)
     assert "missing.db" in refusal("panel", "report", store.with_name("missing.db"))

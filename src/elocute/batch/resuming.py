@@ -18,8 +18,6 @@ from elocute.files import replacing
 
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
-    if out.exists() and not out.is_file():
-        raise InputError(f"{out} is not a file: name one to hold the results, such as results.jsonl")
     out.parent.mkdir(parents=True, exist_ok=True)
     lock_path = out.with_name(f".{out.name}.lock")
     try:

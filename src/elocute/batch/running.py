@@ -17,6 +17,7 @@ from elocute.batch.resuming import locked, put_in_order, resume
 from elocute.batch.speakers import Naming
 from elocute.batch.worklist import Worklist
 from elocute.errors import InputError
+from elocute.files import check_outputs
 from elocute.parallel import Executor
 from elocute.text import Lexicon, read_text
 
@@ -56,8 +57,8 @@ def score_batch(
         raise InputError(f"speaker_from must be 'folder' or 'file', not {speaker_from!r}")
     if not source.exists():
         raise InputError(f"{source} does not exist")
-    if source.resolve() in (out, table) or out == table:
-        raise InputError("the manifest, the results and the summary must be different files")
+    inputs = {"the manifest": source, "the lexicon": None if lexicon is None else Path(lexicon)}
+    check_outputs(inputs, {"--out": out, "--csv": table})
     settings = Settings(*(None if path is None else Path(path).absolute() for path in (model, encoder, lexicon)))
     digest = settings.digest()
     if text is not None:

@@ -14,8 +14,6 @@ HEADER = ("id", "speaker", "audio", "status", *_SCORES, "duration", "words", *_E
 def check_destination(path: Path) -> None:
     """Only an earlier summary may be replaced, and not one to which somebody has added a column."""
     if path.exists():
-        if not path.is_file():
-            raise InputError(f"{path} is not a file: name one to hold the summary, such as summary.csv")
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             if file.readline(1000) not in ("", ",".join(HEADER) + "\n"):
                 raise InputError(f"{path} is not a summary from 'elocute batch': name another file with --csv")

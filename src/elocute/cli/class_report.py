@@ -26,7 +26,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_extra("irt", "scipy", "jinja2")
-    check_destinations([args.results, args.sentences], args.out, args.csv)
+    check_destinations({"the results": args.results, "the sentences": args.sentences}, args.out, args.csv)
     from elocute.batch import read_results
     from elocute.classroom import summarise
     from elocute.panel.sentences import read_sentences

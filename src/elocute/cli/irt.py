@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from elocute.cli.options import Commands
-from elocute.errors import InputError
-from elocute.files import write_atomically
+from elocute.files import check_outputs, write_atomically
 from elocute.reports.plain import print_table, printable
 
 MODELS = ("beta3", "counts", "rasch", "1pl", "2pl", "3pl")
@@ -87,9 +86,7 @@ def _layout(args: argparse.Namespace) -> Record:
 def run_fit(args: argparse.Namespace) -> None:
     from elocute import irt
 
-    paths = [path.resolve() for path in (args.table, args.save_scale, args.plot) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError("the table, --save-scale and --plot must be different files")
+    check_outputs({"the table": args.table}, {"the scale": args.save_scale, "the plot": args.plot})
     fit = irt.fit(args.table, args.model, discrimination=args.discrimination, **_layout(args))
     result = fit.to_dict()
     if args.compare:

@@ -25,7 +25,7 @@ def add_parser(subcommands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_extra("panel", "jiwer", "scipy", "jinja2")
-    check_destinations([args.store], args.out)
+    check_destinations({"the study": args.store}, args.out)
     from elocute.panel.explain.analysis import explain
     from elocute.panel.store import read_study
     from elocute.reports.panel import panel_html

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from elocute.cli.options import Commands, add_lexicon_option, add_model_options
 from elocute.errors import InputError
-from elocute.files import write_atomically
+from elocute.files import check_outputs, write_atomically
 
 
 def add_parser(commands: Commands) -> None:
@@ -30,7 +30,8 @@ def run(args: argparse.Namespace) -> None:
 
     if not args.audio.exists():  # said before a first run's download, not after it
         raise InputError(f"{args.audio} does not exist")
-    _check_outputs(args)
+    inputs = {"the recording": args.audio, "the lexicon": args.lexicon}
+    check_outputs(inputs, {"the TextGrid": args.textgrid, "the page": args.html})
     phones = None if args.phones is None else [word.split() for word in args.phones.split("|")]
     scorer = Scorer(args.model, encoder=args.encoder, lexicon=args.lexicon)
     # Decoded once for the scorer and the page, as a pipe can be read only once.
@@ -52,18 +53,3 @@ def run(args: argparse.Namespace) -> None:
         from elocute.reports.terminal import show
 
         show(result, Console())
-
-
-def _check_outputs(args: argparse.Namespace) -> None:
-    taken = {"the recording": args.audio, "the lexicon": args.lexicon}
-    for name, path in {"the TextGrid": args.textgrid, "the page": args.html}.items():
-        if path is None:
-            continue
-        if path.is_dir():
-            raise InputError(f"{name} needs a file name, and {path} is a folder")
-        for owner, other in taken.items():
-            if other and (
-                path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
-            ):
-                raise InputError(f"{name} would overwrite {owner} {other}")
-        taken[name] = path

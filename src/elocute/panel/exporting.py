@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from elocute.errors import InputError
-from elocute.files import write_atomically
+from elocute.files import check_outputs, write_atomically
 from elocute.panel import database
 from elocute.panel.store import CLEAN, StorePath, study_in
 from elocute.panel.transcript_table import DERIVED, OPTIONAL, REQUIRED, VERSIONS
@@ -14,8 +13,7 @@ from elocute.tables import write_table
 
 def export_table(store: StorePath, table: StorePath) -> int:
     """A row for each cell; returns how many. What belongs to a speech as a whole is on its first row."""
-    if Path(table).exists() and Path(store).exists() and Path(table).samefile(store):
-        raise InputError(f"the table would overwrite the study {store}")
+    check_outputs({"the study": Path(store)}, {"the table": Path(table)})
     with database.reading(Path(store)) as connection:
         study = study_in(connection)
         versions = {

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from elocute.errors import InputError
-from elocute.tables import read_table
+from elocute.tables import open_text, read_table
 
 MAX_BYTES = 16 * 2**20
 
@@ -26,13 +26,10 @@ def read_sentences(path: Path) -> list[str]:
 
 
 def read_text_file(path: Path) -> str:
-    try:
+    with open_text(path) as file:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
-        if "\0" not in (text := path.read_text("utf-8-sig")):
-            return text
-    except UnicodeDecodeError:
-        pass
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    raise InputError(f"{path} is not UTF-8 text: save it as UTF-8")
+        text = file.read()
+    if "\0" in text:  # UTF-16 without its mark
+        raise InputError(f"{path} is not UTF-8 text: save it as 'UTF-8'")
+    return text
