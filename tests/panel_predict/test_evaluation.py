@@ -7,7 +7,7 @@ from elocute.panel.predict import evaluate, paper
 from elocute.panel.predict.examples import examples_of
 from elocute.panel.predict.folds import SCHEMES, folds, groups_of, held_out
 from elocute.panel.predict.relevance import attribute_spreads
-from elocute.panel.predict.summary import show_evaluation
+from elocute.reports.predictions import show_evaluation
 
 
 @pytest.fixture(scope="module")

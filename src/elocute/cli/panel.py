@@ -60,7 +60,7 @@ def run_study(args: argparse.Namespace) -> None:
     _require_extra()
     from elocute.panel.plan import DEFAULT, read_plan
     from elocute.panel.runner import check, describe, run_plan
-    from elocute.reports.figures import counted
+    from elocute.plurals import counted
 
     plan = read_plan(args.plan or DEFAULT)
     if args.check:

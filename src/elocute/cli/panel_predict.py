@@ -53,9 +53,10 @@ def run(args: argparse.Namespace) -> None:
         if getattr(args, option) is not None:
             raise InputError(f"--{option} goes with {'SENTENCES' if args.evaluate else '--evaluate'}")
     require_extra("panel", "jiwer", "pocketsphinx", "sklearn")
-    from elocute.panel.predict import evaluate, predict, summary
+    from elocute.panel.predict import evaluate, predict
     from elocute.panel.store import read_study
     from elocute.parallel import usable_cores
+    from elocute.reports.predictions import show_evaluation, show_predictions
 
     if args.evaluate:
         given = {"schemes": args.folds, "repeats": args.repeats, "seed": args.seed, "workers": args.workers}
@@ -71,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(result, allow_nan=False))
     else:
-        (summary.show_evaluation if args.evaluate else summary.show_predictions)(result)
+        (show_evaluation if args.evaluate else show_predictions)(result)
 
 
 def _sentences(argument: str) -> list[str]:

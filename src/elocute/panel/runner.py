@@ -18,7 +18,7 @@ from elocute.panel.preflight import Ready, Speaking, check_plan, fingerprint
 from elocute.panel.services import GIVE_UP_AFTER, Services
 from elocute.panel.store import CLEAN, Key, Store, StorePath, open_store
 from elocute.parallel import Executor
-from elocute.reports.figures import counted
+from elocute.plurals import counted
 from elocute.scoring.model import SHIPPED, load_model
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from elocute.plurals import counted
+
 NONE = "–"
 
 
@@ -24,10 +26,6 @@ def p_value(p: float | None) -> str:
 
 def places(rank: Sequence[int] | None) -> str:
     return "" if rank is None else "–".join(map(str, dict.fromkeys(rank)))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def faults(found: Sequence[Mapping[str, Any]], most: int = 2) -> str:

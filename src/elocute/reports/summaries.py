@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from elocute.irt.records import Record
-from elocute.reports.figures import counted, interval, number, p_value, percent, places, verdict
+from elocute.plurals import counted
+from elocute.reports.figures import interval, number, p_value, percent, places, verdict
 from elocute.reports.plain import print_table, printable
 
 MOST_ROWS = 24

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from elocute.reports.figures import counted, interval, number, percent
+from elocute.plurals import counted
+from elocute.reports.figures import interval, number, percent
 from elocute.reports.plain import print_table, printable
 
 Record = dict[str, Any]
