@@ -61,7 +61,8 @@ def run(name: str, seed: int, epochs: int, train: Split, test: Split, store: Cac
     recipe = with_changes(replace(RECIPE, epochs=epochs), [system.change] if system.change else [])
     fifths = speaker_folds(train.utterances, 5)
     fitted = [example for example in train.examples if fifths[example.utterance.speaker]]
-    held_out = [example for example in train.examples if not fifths[example.utterance.speaker]]
+    # Sorted, so that batches have little padding.
+    held_out = sorted((example for example in train.examples if not fifths[example.utterance.speaker]), key=len)
     trainer = Trainer(store, key, seed, torch.device("cpu"))
     member = train_member(fitted, held_out, recipe, trainer, f"{name}, seed {seed}", system.network)
     return figures(ratings(test), score(member, test, unaligned_means(train)))
