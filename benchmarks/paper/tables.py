@@ -19,7 +19,7 @@ from elocute.audio import Floats
 from elocute.errors import InputError
 from elocute.training.cache import Cache, digest
 
-EPOCHS = 30
+EPOCHS = 25
 
 
 def results(train: Split, test: Split, store: Cache, data: str, epochs: int, so_far: bool) -> dict[str, list[Floats]]:
