@@ -1,11 +1,8 @@
 """What rooms, microphones and networks do to a recording, and sounds that are not speech."""
 
-import io
-
-import av
 import numpy as np
 
-from elocute.audio import RATE, Floats, as_frame, load
+from elocute.audio import RATE, Floats, load, transcode
 
 
 def degrade(samples: Floats, copy: int, rng: np.random.Generator) -> Floats:
@@ -46,20 +43,6 @@ def telephone(samples: Floats, low_cut: float = 300) -> Floats:
     band = (1 + (low_cut / hertz) ** 8) ** -0.5 * (1 + (hertz / 3400) ** 24) ** -0.5
     passed = np.fft.irfft(np.fft.rfft(samples, size) * band)[: len(samples)]
     return load(transcode(passed, "wav", "pcm_mulaw", rate=8_000))
-
-
-def transcode(
-    samples: Floats, container: str, codec: str, *, rate: int = RATE, layout: str = "mono", bit_rate: int = 48_000
-) -> bytes:
-    file = io.BytesIO()
-    with av.open(file, "w", format=container) as output:
-        stream = output.add_stream(codec, rate=rate, layout=layout)
-        assert isinstance(stream, av.AudioStream)
-        stream.cctx.bit_rate = bit_rate
-        frame = as_frame(samples / max(1, np.abs(samples).max()), RATE)
-        frame.pts = 0
-        output.mux([*stream.encode(frame), *stream.encode(None)])
-    return file.getvalue()
 
 
 def not_speech(rng: np.random.Generator) -> Floats:
