@@ -3,16 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 
 from elocute.acoustics.encoder import WIDTH
 from elocute.acoustics.graph import Graph
 from elocute.acoustics.mel import log_mel
 from elocute.acoustics.posteriors import Posteriors
 from elocute.acoustics.quantise import quantise, round_matrix
-from elocute.acoustics.updates import updated
 from elocute.acoustics.weights import WHISPER_BASE, encoder_weights
 from elocute.audio import RATE, load
-from elocute.training.adaptation import AdaptedEncoder
+from elocute.scoring.model import ENCODER, RANGES, SHIPPED
 from elocute.training.export import Ensemble, export_encoder, export_heads, export_scorer
 from elocute.training.hia import INPUT_WIDTHS, HiaSettings
 from elocute.training.loop import pad
@@ -21,7 +21,7 @@ from elocute.training.recipes import RECIPES
 from elocute.training.rounding import measure_ranges
 from elocute.training.scorer import Member, score_loss
 from elocute.training.stress import StressHead
-from elocute.training.whisper import EncoderSettings, WhisperEncoder
+from elocute.training.whisper import WhisperEncoder
 
 DEFAULT, PAPER = RECIPES["default"].hia, HiaSettings()
 ABLATIONS = [
@@ -105,7 +105,7 @@ def test_the_exported_scorer_agrees_with_pytorch(tmp_path):
 
 @torch.no_grad()
 def test_the_exported_phone_heads_give_the_mean_of_pytorch_s_in_a_padded_batch(tmp_path):
-    heads = [PhoneHead(rates=True), PhoneHead(rates=True)]
+    heads = [PhoneHead(), PhoneHead()]
     graph = graph_of(export_heads(heads), tmp_path)
     features = torch.randn(1, 80, WIDTH)
     for size in (1, 33):
@@ -122,8 +122,8 @@ def test_the_8_bit_phone_head_stays_close_to_pytorch_s(tmp_path):
     head, features = PhoneHead().eval(), torch.randn(1, 80, WIDTH)
     logits = graph_of(export_heads([head], rounded=True), tmp_path)(features=features.numpy())["logits"]
     rounded, exact = Posteriors.from_logits(logits[0]), Posteriors.from_logits(head(features)["logits"][0].numpy())
-    for name in ("phones", "spike", "speech"):
-        np.testing.assert_allclose(vars(rounded)[name], vars(exact)[name], rtol=0.06)
+    for name, values in vars(rounded).items():
+        np.testing.assert_allclose(values, vars(exact)[name], rtol=0.06)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -141,10 +141,11 @@ def test_the_encoder_agrees_with_transformers_and_its_graphs_with_pytorch(clip, 
     from transformers.models.whisper import modeling_whisper
 
     weights = encoder_weights(WHISPER_BASE)
-    ours = WhisperEncoder(EncoderSettings(), weights).eval()
+    ours = WhisperEncoder().eval()
     sizes = WhisperConfig(d_model=512, encoder_layers=6, encoder_attention_heads=8, encoder_ffn_dim=2048)
     theirs = modeling_whisper.WhisperEncoder(sizes).eval()
-    theirs.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    for network in (ours, theirs):
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
     samples = np.resize(load(clip("garden")), 30 * RATE)
     mel = log_mel(samples)
     np.testing.assert_allclose(mel, WhisperFeatureExtractor()(samples, sampling_rate=RATE).input_features[0], atol=1e-3)
@@ -154,28 +155,10 @@ def test_the_encoder_agrees_with_transformers_and_its_graphs_with_pytorch(clip, 
     )
     short = mel[:, :300].numpy()
     expected = ours(mel[:, :300])["features"].numpy()
-    exact = export_encoder(EncoderSettings())
+    exact = export_encoder()
     np.testing.assert_allclose(graph_of(exact, tmp_path, weights)(mel=short)["features"], expected, atol=5e-3)
-    fresh = quantise(weights, measure_ranges(ours, [load(clip(name)) for name in ("year", "rhymes", "repeat")]))
-    assert rounding_error(graph_of(export_encoder(EncoderSettings(), fresh), tmp_path, fresh), ours, short) < 0.08
-
-
-@torch.no_grad()
-def rounding_error(graph, network, mel):
-    expected = network(torch.from_numpy(mel))["features"].numpy()
-    return np.median((graph(mel=mel)["features"] - expected).std(axis=0) / expected.std(axis=0))
-
-
-@pytest.mark.parametrize("full_rate", [1, 2])
-@torch.no_grad()
-def test_updates_trained_in_a_padded_batch_give_the_same_features_once_merged(clip, full_rate):
-    weights, settings = encoder_weights(WHISPER_BASE), EncoderSettings(layers=2, full_rate=full_rate, tap=1, rank=4)
-    adapted = AdaptedEncoder(settings, weights, 0.5, torch.device("cpu"))
-    for up in adapted.ups:
-        up.normal_(std=0.05)
-    mel = torch.from_numpy(log_mel(load(clip("garden")))[:, :200])
-    spectra = mel.T.reshape(100, -1).numpy()
-    batched = adapted(pad([spectra, spectra[:60]]), pad([np.ones(100, bool), np.ones(60, bool)]))[1, :60]
-    merged, frozen = (WhisperEncoder(settings, w) for w in (updated(weights, adapted.factors()), weights))
-    torch.testing.assert_close(batched, merged(mel[:, :120])["features"], atol=2e-3, rtol=0)
-    assert (batched - frozen(mel[:, :120])["features"]).std() > 0.05
+    fresh = quantise(weights, measure_ranges(weights, [load(clip(name)) for name in ("year", "rhymes", "repeat")]))
+    shipped = Graph(SHIPPED / ENCODER, 1, quantise(weights, load_file(SHIPPED / RANGES)))
+    for graph in (graph_of(export_encoder(fresh), tmp_path, fresh), shipped):
+        errors = (graph(mel=short)["features"] - expected).std(axis=0) / expected.std(axis=0)
+        assert np.median(errors) < 0.08

@@ -50,7 +50,7 @@ def test_train_then_score(corpus, tmp_path, monkeypatch, clip, recipe, refusal, 
     shutil.copy(next(cache_folder().glob("encoder-*")), tmp_path / "cache")
     monkeypatch.setenv("ELOCUTE_CACHE", str(tmp_path / "cache"))
     heard, unheard = {}, []
-    train_head, make_examples = training.train_listener, training.make_examples
+    train_head, make_examples = training.train_phone_head, training.make_examples
 
     def spy_on_head(clips, *rest):
         heard["speakers"] = {clip.utterance.speaker for clip in clips if clip.utterance}
@@ -60,7 +60,7 @@ def test_train_then_score(corpus, tmp_path, monkeypatch, clip, recipe, refusal, 
         unheard.append(clip.utterance.speaker not in heard["speakers"])
         return make_examples(clip, *rest)
 
-    monkeypatch.setattr(training, "train_listener", spy_on_head)
+    monkeypatch.setattr(training, "train_phone_head", spy_on_head)
     monkeypatch.setattr(training, "make_examples", spy_on_examples)
     small = ["folds=2", "head_epochs=50", "epochs=15", "members=1", "noises=2"]
     command = ["train", str(corpus), "--out", str(tmp_path / "model"), "--recipe", recipe, "--threads", "1"]

@@ -1,17 +1,16 @@
 """From samples to frames: the pretrained encoder's features, with level and pitch."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from elocute.acoustics import pitch
 from elocute.acoustics.framing import HOP, decibels, stretches, trim
+from elocute.acoustics.graph import Graph
 from elocute.acoustics.mel import log_mel
 from elocute.audio import Floats
 
 WIDTH = 1024
-Encoder = Callable[..., dict[str, Floats]]  # from `mel` to "features"
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,10 @@ class Frames:
     offset: int  # frames cut from the start
 
 
-def encode(samples: Floats, encoder: Encoder, width: int = WIDTH) -> Frames:
+def encode(samples: Floats, encoder: Graph) -> Frames:
     sound = trim(samples)
     level = decibels(sound.samples)
-    features = np.empty((len(level), width), np.float32)
+    features = np.empty((len(level), WIDTH), np.float32)
     semitones, periodicity = np.empty((2, len(level)), np.float32)
     for stretch in stretches(level):
         rows = slice(stretch.start, stretch.stop)

@@ -19,7 +19,7 @@ from elocute.text.phones import is_vowel
 Features = dict[str, NDArray[Any]]
 
 CONSONANT, ONLY_VOWEL, UNSTRESSED, PRIMARY, SECONDARY = STRESS_CLASSES = range(5)
-ALTERNATIVES_WIDTH, PROSODY_WIDTH, RATINGS_WIDTH = DELETED + 5, 24, 6
+ALTERNATIVES_WIDTH, PROSODY_WIDTH = DELETED + 5, 24
 
 
 def stress_classes(word: Sequence[str]) -> list[int]:
@@ -49,7 +49,7 @@ def describe(phrase: Phrase, frames: Frames, posteriors: Posteriors) -> Features
     own, others[rows, ids] = others[rows, ids], -np.inf
     odds = own - np.logaddexp.reduce(others, axis=1)
     summary = [odds.clip(-20, 20), np.exp(own), np.log(posteriors.spike[phrase.peak]), phrase.gop[rows, ids]]
-    features = {
+    return {
         "phone": ids,
         "stress": stress,
         "word": phrase.word,
@@ -58,11 +58,6 @@ def describe(phrase: Phrase, frames: Frames, posteriors: Posteriors) -> Features
         "pooled": span_means(frames.features, phrase.start, phrase.end),
         "prosody": _prosody(phrase, frames, posteriors, stress, edges).astype(np.float32),
     }
-    if posteriors.ratings is not None:
-        means = span_means(posteriors.ratings, phrase.start, phrase.end)
-        features["ratings"] = means[:, -RATINGS_WIDTH:]
-        features["ratings"][:, 0] += means[rows, ids]
-    return features
 
 
 def _prosody(phrase: Phrase, frames: Frames, posteriors: Posteriors, stress: Ints, edges: Ints) -> Floats:

@@ -32,10 +32,8 @@ class Graph:
             )
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise InputError(f"{path} is missing or damaged") from error
-        self._inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]:
-        """The graph takes those of the inputs that it was trained on."""
-        outputs = self._session.run(None, {name: inputs[name] for name in self._inputs})
+        outputs = self._session.run(None, inputs)
         return dict(zip(self._outputs, outputs, strict=True))

@@ -10,9 +10,6 @@ from elocute.text.phones import PHONES
 
 # Columns of the head's output that follow the phones.
 BLANK, SILENCE = len(PHONES), len(PHONES) + 1
-# A head that also rates each frame adds these columns: the score of each phone, were it the one expected; a term for
-# all phones; the word's accuracy; and the utterance's accuracy, fluency, prosody and total.
-RATINGS = len(PHONES) + 6
 
 
 @dataclass(frozen=True)
@@ -26,14 +23,13 @@ class Posteriors:
     phones: Floats  # frames by phones; each row sums to 1, without the blank
     spike: Floats  # of not being CTC's blank
     speech: Floats  # of not being silence
-    ratings: Floats | None = None
 
     @classmethod
     def from_logits(cls, logits: Floats) -> "Posteriors":
-        logits, ratings = logits[:, : SILENCE + 1].astype(np.float64), logits[:, SILENCE + 1 :]
+        logits = logits.astype(np.float64)
         phones = np.exp((logits[:, :BLANK] - logits[:, :BLANK].max(axis=1, keepdims=True)).clip(-30))
-        spike, speech = 1 / (1 + np.exp(logits[:, BLANK : SILENCE + 1].clip(-20, 20).T))
-        return cls(phones / phones.sum(axis=1, keepdims=True), spike, speech, ratings if ratings.size else None)
+        spike, speech = 1 / (1 + np.exp(logits[:, BLANK:].clip(-20, 20).T))
+        return cls(phones / phones.sum(axis=1, keepdims=True), spike, speech)
 
     def __getitem__(self, frames: slice | Ints) -> "Posteriors":
         return Posteriors(self.phones[frames], self.spike[frames], self.speech[frames])

@@ -14,6 +14,7 @@ from elocute.audio import Floats
 
 Tensors = dict[str, NDArray[Any]]
 
+LAYERS = 6
 # In each layer: the step that makes an input, and the matrices that read it.
 READERS = {
     "self_attn_layer_norm": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -35,15 +36,11 @@ def round_matrix(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 def quantise(weights: Mapping[str, Floats], ranges: Mapping[str, Floats]) -> Tensors:
-    """Each matrix of a layer becomes NAME.bytes and NAME.scales.
-
-    `ranges` has each input's centre and spread. A layer that it leaves out is not run, and is dropped.
-    """
-    layers = tuple(name.removesuffix("activation.spread") for name in ranges if name.endswith("activation.spread"))
-    tensors: Tensors = {name: x for name, x in weights.items() if name.startswith(layers) or "layers." not in name}
-    for layer in layers:
+    """Each matrix of a layer becomes NAME.bytes and NAME.scales. `ranges` has each input's centre and spread."""
+    tensors: Tensors = dict(weights)
+    for layer in (f"layers.{number}" for number in range(LAYERS)):
         for step, readers in READERS.items():
-            source = layer + step
+            source = f"{layer}.{step}"
             spread = ranges[f"{source}.spread"]
             if f"{source}.weight" in tensors:
                 centre = ranges[f"{source}.centre"]
@@ -51,11 +48,11 @@ def quantise(weights: Mapping[str, Floats], ranges: Mapping[str, Floats]) -> Ten
                 tensors[f"{source}.bias"] = (tensors[f"{source}.bias"] - centre) / spread
             else:
                 centre, tensors[f"{source}.gain"] = np.zeros_like(spread), 1 / spread
-            for reader in (layer + name for name in readers):
+            for reader in (f"{layer}.{name}" for name in readers):
                 matrix = tensors[f"{reader}.weight"]
                 if f"{reader}.bias" in tensors:  # the keys have none, since a constant would cancel in the softmax
                     tensors[f"{reader}.bias"] = tensors[f"{reader}.bias"] + np.einsum("oi,i->o", matrix, centre)
                 tensors[f"{reader}.weight"] = matrix * spread
-        for name in (f"{layer}{reader}.weight" for readers in READERS.values() for reader in readers):
+        for name in (f"{layer}.{reader}.weight" for readers in READERS.values() for reader in readers):
             tensors[f"{name}.bytes"], tensors[f"{name}.scales"] = round_matrix(tensors.pop(name))
     return tensors

@@ -1,4 +1,4 @@
-"""A model folder: three ONNX graphs, the encoder's updates and its channels' ranges, and a manifest."""
+"""A model folder: three ONNX graphs, the ranges of the encoder's channels, and a manifest."""
 
 import hashlib
 import json
@@ -12,15 +12,14 @@ from safetensors.numpy import load_file
 
 from elocute.acoustics.graph import Graph
 from elocute.acoustics.quantise import quantise
-from elocute.acoustics.updates import updated
 from elocute.acoustics.weights import Checkpoint, encoder_weights
 from elocute.errors import InputError
 from elocute.files import write_atomically
 
-FORMAT = 2  # 1 had no updates, and ran all of the encoder's layers
+FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "model"
 MANIFEST, ENCODER, HEAD, SCORER = "model.json", "encoder.onnx", "head.onnx", "scorer.onnx"
-RANGES, UPDATES = "ranges.safetensors", "updates.safetensors"
+RANGES = "ranges.safetensors"
 
 Folder = str | os.PathLike[str]
 
@@ -35,13 +34,12 @@ class Model:
 def load_model(folder: Path, encoder: Folder | None, threads: int) -> Model:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] not in (1, FORMAT):
+        if manifest["format"] != FORMAT:
             raise InputError(
-                f"{folder} has model format {manifest['format']}, and this release reads 1 and {FORMAT}: upgrade"
+                f"{folder} has model format {manifest['format']}, and this release reads {FORMAT}: upgrade"
             )
         checkpoint = Checkpoint(**manifest["encoder"])
-        has_updates = manifest["format"] > 1
-        for name in (ENCODER, RANGES, HEAD, SCORER, *[UPDATES] * has_updates):
+        for name in (ENCODER, RANGES, HEAD, SCORER):
             # Graphs from two runs fit together and give nonsense, as after an interrupted copy.
             if hashlib.sha256((folder / name).read_bytes()).hexdigest() != manifest["sha256"][name]:
                 raise InputError(f"{folder / name} is damaged, or belongs to another model")
@@ -49,8 +47,7 @@ def load_model(folder: Path, encoder: Folder | None, threads: int) -> Model:
         raise InputError(f"{folder} is not a model folder: cannot read {error.filename}") from error
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
         raise InputError(f"{folder / MANIFEST} is not an Elocute manifest") from error
-    weights = updated(encoder_weights(checkpoint, encoder), load_file(folder / UPDATES) if has_updates else {})
-    weights = quantise(weights, load_file(folder / RANGES))
+    weights = quantise(encoder_weights(checkpoint, encoder), load_file(folder / RANGES))
     # The head and the scorer are too small to gain from more threads.
     return Model(Graph(folder / ENCODER, threads, weights), Graph(folder / HEAD, 1), Graph(folder / SCORER, 1))
 

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 from tqdm import tqdm
 
-from elocute.acoustics.encoder import WIDTH, Encoder, Frames, encode
+from elocute.acoustics.encoder import Frames, encode
 from elocute.acoustics.framing import HOP, Ints
-from elocute.acoustics.mel import BANDS
+from elocute.acoustics.graph import Graph
 from elocute.acoustics.phrases import phone_ids
 from elocute.audio import Floats, load
 from elocute.text.phones import PHONES
@@ -32,32 +32,28 @@ _LEAD = 25  # frames of digital silence around a degraded copy
 class Clip:
     utterance: Utterance | None  # None for a sound that is not speech
     copy: int  # 0 is the recording as it was made
-    frames: Frames  # for an encoder that will be adapted, the features are its input
+    frames: Frames
     labels: Ints  # for each frame: a phone, SILENCE or UNKNOWN
-    places: Ints  # for each frame: which of the utterance's phones it belongs to, or -1
     phones: Ints  # what is said
     edit: Edit | None = None  # an edited clip no longer has the utterance's text or scores
 
 
 def make_clips(
-    utterances: Sequence[Utterance], recipe: Recipe, encoder: Encoder | None, store: Cache, threads: int
+    utterances: Sequence[Utterance], recipe: Recipe, encoder: Graph, store: Cache, threads: int
 ) -> list[Clip]:
-    """Without an `encoder`, each frame keeps its two steps of the spectrogram, for an encoder that is to be adapted."""
     teacher = Teacher()
-    places = {
-        u.id: store.get("places", digest(u.audio, u.phones), partial(_places, u, teacher))["places"]
+    timed = [
+        (u, _timeline(u, store.get("places", digest(u.audio, u.phones), partial(_places, u, teacher))["places"]))
         for u in tqdm(utterances, desc="Finding phone boundaries")
-    }
-    step, width = (f"frames-{digest(recipe.encoder)}", WIDTH) if encoder else ("spectra", 2 * BANDS)
-    encoder = encoder or (lambda mel: {"features": mel.T.reshape(-1, width)})
+    ]
 
     def frames_of(key: str, make: Callable[[np.random.Generator], Floats], lead: int = 0) -> Frames:
         def compute() -> Arrays:
-            frames = encode(make(np.random.default_rng(int(key, 16))), encoder, width)
+            frames = encode(make(np.random.default_rng(int(key, 16))), encoder)
             # Half precision halves the cache and the memory; it is far finer than the heads' input dropout.
             return vars(frames) | {"features": frames.features.astype(np.float16), "offset": np.array([frames.offset])}
 
-        row = store.get(step, key, compute)
+        row = store.get("frames", key, compute)
         return Frames(row["features"], row["level"], row["pitch"], row["periodicity"], int(row["offset"][0]) - lead)
 
     def speech(utterance: Utterance, timeline: Ints, copy: int) -> Clip:
@@ -67,7 +63,7 @@ def make_clips(
 
         frames = frames_of(digest(utterance.audio, copy), make, _LEAD if copy else 0)
         phones = phone_ids([phone for word in utterance.phones for phone in word])
-        return Clip(utterance, copy, frames, *(_on_frames(x, frames) for x in (timeline, places[utterance.id])), phones)
+        return Clip(utterance, copy, frames, _on_frames(timeline, frames), phones)
 
     def spliced(utterance: Utterance, timeline: Ints, edit: Edit, number: int) -> Clip:
         rng = np.random.default_rng(int(digest(utterance.audio, edit, number), 16))
@@ -75,13 +71,12 @@ def make_clips(
         frames = frames_of(digest(utterance.audio, pieces), lambda _: join(load(utterance.audio), pieces))
         labels = np.concatenate([*(timeline[piece.start : piece.end] for piece in pieces), [SILENCE]])
         phones = np.array([piece.label for piece in pieces if piece.is_phone], np.int64)
-        return Clip(utterance, 0, frames, _on_frames(labels, frames), np.full(len(frames.level), -1), phones, edit)
+        return Clip(utterance, 0, frames, _on_frames(labels, frames), phones, edit)
 
     def noise(number: int) -> Clip:
         frames = frames_of(digest("not speech", number), not_speech)
-        return Clip(None, 0, frames, np.full(len(frames.level), SILENCE), np.full(len(frames.level), -1), phone_ids([]))
+        return Clip(None, 0, frames, np.full(len(frames.level), SILENCE), phone_ids([]))
 
-    timed = [(utterance, _timeline(utterance, places[utterance.id])) for utterance in utterances]
     jobs = [partial(speech, *pair, copy) for copy in range(recipe.copies + 1) for pair in timed]
     jobs += [partial(noise, number) for number in range(recipe.noises)]
     for place, (utterance, timeline) in enumerate(timed):

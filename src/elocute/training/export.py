@@ -12,14 +12,14 @@ from torch import Tensor, nn
 
 from elocute.acoustics.encoder import WIDTH
 from elocute.acoustics.mel import BANDS
-from elocute.acoustics.posteriors import BLANK, SILENCE
+from elocute.acoustics.posteriors import BLANK
 from elocute.training.corpus import TOP
 from elocute.training.hia import INPUT_WIDTHS
 from elocute.training.phone_head import PhoneHead
 from elocute.training.rounding import round_encoder, round_heads
 from elocute.training.scorer import Member
 from elocute.training.stress import StressHead
-from elocute.training.whisper import EncoderSettings, WhisperEncoder
+from elocute.training.whisper import WhisperEncoder
 
 
 class Ensemble(nn.Module):
@@ -40,11 +40,9 @@ class Ensemble(nn.Module):
         alternatives: Tensor,
         prosody: Tensor,
         pooled: Tensor,
-        ratings: Tensor | None = None,
     ) -> dict[str, Tensor]:
         inputs = {"phone": phone, "word": word, "stress": stress}
         inputs |= {"gop": gop, "alternatives": alternatives, "prosody": prosody, "pooled": pooled}
-        inputs |= {} if ratings is None else {"ratings": ratings}
         mask = torch.ones_like(phone, dtype=torch.bool)
         outputs = [member(inputs, mask) for member in self.members]
         means = {name: torch.stack([output[name] for output in outputs]).mean(0) for name in outputs[0]}
@@ -63,9 +61,8 @@ class MeanHead(nn.Module):
         logits = torch.stack([head(features)["logits"] for head in self.heads])
         phones = (logits[..., :BLANK].softmax(-1).mean(0) + 1e-14).log()
         # Not with Sigmoid, which ONNX Runtime approximates too coarsely near 0 and 1.
-        odds = logits[..., BLANK : SILENCE + 1].clamp(-20, 20).exp()
-        odds = (odds / (1 + odds)).sum(0) / (1 / (1 + odds)).sum(0)
-        return {"logits": torch.cat([phones, odds.log(), logits.mean(0)[..., SILENCE + 1 :]], -1)}
+        odds = logits[..., BLANK:].clamp(-20, 20).exp()
+        return {"logits": torch.cat([phones, ((odds / (1 + odds)).sum(0) / (1 / (1 + odds)).sum(0)).log()], -1)}
 
 
 def export(network: nn.Module, example: Mapping[str, Tensor], time_axis: int) -> onnx.ModelProto:
@@ -92,12 +89,12 @@ def export(network: nn.Module, example: Mapping[str, Tensor], time_axis: int) ->
     return model
 
 
-def export_encoder(settings: EncoderSettings, rounded: Mapping[str, NDArray[Any]] | None = None) -> bytes:
+def export_encoder(rounded: Mapping[str, NDArray[Any]] | None = None) -> bytes:
     """The encoder's graph in float32, or in 8 bits for the `rounded` tensors.
 
     The weights are not ours to ship: the graph has only their names and shapes, and they are filled in at load.
     """
-    network = WhisperEncoder(settings)
+    network = WhisperEncoder()
     for parameter in network.parameters():
         nn.init.normal_(parameter, std=0.02)  # the exporter merges tensors that are equal
     model = export(network, {"mel": torch.zeros(BANDS, 200)}, time_axis=1)
@@ -124,6 +121,4 @@ def export_heads(heads: Sequence[PhoneHead], *, rounded: bool = False) -> bytes:
 def export_scorer(members: Sequence[Member], stress: StressHead, stress_gain: float) -> bytes:
     inputs = {name: torch.zeros(1, 20, dtype=torch.long) for name in ("phone", "word", "stress")}
     inputs |= {name: torch.zeros(1, 20, width) for name, width in INPUT_WIDTHS.items()}
-    if "ratings" not in members[0].fields:
-        del inputs["ratings"]
     return bytes(export(Ensemble(members, stress, stress_gain), inputs, time_axis=1).SerializeToString())

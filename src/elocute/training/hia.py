@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from elocute.acoustics.encoder import WIDTH
-from elocute.acoustics.features import ALTERNATIVES_WIDTH, PROSODY_WIDTH, RATINGS_WIDTH, STRESS_CLASSES
+from elocute.acoustics.features import ALTERNATIVES_WIDTH, PROSODY_WIDTH, STRESS_CLASSES
 from elocute.acoustics.phrases import MAX_PHONES
 from elocute.text.phones import PHONES
 from elocute.training.layers import Convolutions, DecoderLayer, EncoderLayer, Standardise, drop_channels
@@ -17,13 +17,7 @@ from elocute.training.layers import Convolutions, DecoderLayer, EncoderLayer, St
 LEVELS = ("phone", "word", "utterance")
 WORD_ASPECTS, UTTERANCE_ASPECTS = 3, 5
 _POOLED_SCALE = 0.3
-INPUT_WIDTHS = {
-    "gop": 2 * len(PHONES),
-    "alternatives": ALTERNATIVES_WIDTH,
-    "prosody": PROSODY_WIDTH,
-    "pooled": WIDTH,
-    "ratings": RATINGS_WIDTH,
-}
+INPUT_WIDTHS = {"gop": 2 * len(PHONES), "alternatives": ALTERNATIVES_WIDTH, "prosody": PROSODY_WIDTH, "pooled": WIDTH}
 
 
 @dataclass(frozen=True)

@@ -56,9 +56,8 @@ class Trainer:
     @contextmanager
     def fast_precision(self) -> Iterator[torch.dtype]:
         """bfloat16 on a processor that has it, where it is three times as fast. Elsewhere it is much slower."""
-        cuda = self.device.type == "cuda"
-        native = torch.cuda.is_bf16_supported(False) if cuda else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=native):
+        native = self.device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        with torch.autocast("cpu", torch.bfloat16, enabled=native):
             yield torch.bfloat16 if native else torch.float32
 
     def fit(

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from elocute.errors import InputError
 from elocute.training.hia import HiaSettings
-from elocute.training.whisper import EncoderSettings
 
 
 @dataclass(frozen=True)
@@ -14,7 +13,6 @@ class Recipe:
     """The defaults are the `paper` recipe."""
 
     hia: HiaSettings = field(default_factory=HiaSettings)
-    encoder: EncoderSettings = field(default_factory=EncoderSettings)
     members: int = 1  # networks trained from different seeds, whose scores are averaged
     epochs: int = 100
     batch_phones: int = 470  # about 25 utterances
@@ -30,22 +28,14 @@ class Recipe:
     noises: int = 200  # sounds that are not speech, for the phone head
     folds: int = 4
     head_epochs: int = 8
-    batch_frames: int = 2000
-    encoder_rate: float = 1e-3  # the learning rate of the encoder's updates
-    score_loss: float = 0.0  # its weight beside the phone loss; with 0 the head gives no ratings
 
     def __post_init__(self) -> None:
-        if min(self.members, self.epochs, self.head_epochs, self.batch_phones, self.batch_frames, self.folds - 1) < 1:
+        if min(self.members, self.epochs, self.head_epochs, self.batch_phones, self.folds - 1) < 1:
             raise ValueError("a recipe needs a member, an epoch, a phone in a batch and two folds")
-        if not self.encoder_rate:
-            raise ValueError("to freeze the encoder, set encoder.rank=0")
-        if "ratings" in self.hia.inputs and not self.score_loss:
-            raise ValueError("without the score loss there are no ratings for hia.inputs")
         if self.schedule not in ("halving", "cosine"):
             raise ValueError("the schedule is halving or cosine")
 
 
-_PARTS = ("hia", "encoder")
 RECIPES = {
     "default": Recipe(
         hia=HiaSettings(
@@ -76,17 +66,16 @@ def with_changes(recipe: Recipe, changes: Sequence[str]) -> Recipe:
     """Apply settings written as `epochs=30`, `hia.residual=false` or `hia.interactive=phone,word`."""
     for change in changes:
         path, _, text = change.partition("=")
-        names = [name for name in vars(recipe) if name not in _PARTS]
-        names += [f"{part}.{name}" for part in _PARTS for name in vars(getattr(recipe, part))]
-        if path not in names:
+        name = path.removeprefix("hia.")
+        owner = recipe if name == path else recipe.hia
+        if name == "hia" or name not in vars(owner):
+            names = [*list(vars(recipe))[1:], *(f"hia.{name}" for name in vars(recipe.hia))]
             raise InputError(f"there is no setting {path!r}; choose from {', '.join(names)}")
-        part, _, name = path.rpartition(".")
-        owner = getattr(recipe, part) if part else recipe
         try:
             changed: Any = replace(owner, **{name: _parse(text, getattr(owner, name))})
-            recipe = replace(recipe, **{part: changed}) if part else changed
         except ValueError as error:
             raise InputError(f"cannot set {change}: {error}") from error
+        recipe = changed if name == path else replace(recipe, hia=changed)
     return recipe
 
 

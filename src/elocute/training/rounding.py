@@ -1,6 +1,6 @@
 """Turn exported graphs into the 8-bit ones that users run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from elocute.acoustics.framing import HOP, MAX_STRETCH, trim
 from elocute.acoustics.mel import log_mel
-from elocute.acoustics.quantise import READERS, round_matrix
+from elocute.acoustics.quantise import LAYERS, READERS, round_matrix
 from elocute.audio import Floats
 from elocute.training.whisper import WhisperEncoder
 
@@ -20,12 +20,13 @@ _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
 
 @torch.inference_mode()
-def measure_ranges(network: WhisperEncoder, recordings: Iterable[Floats]) -> dict[str, Floats]:
+def measure_ranges(weights: Mapping[str, Floats], recordings: Iterable[Floats]) -> dict[str, Floats]:
     """For the input of each of the encoder's matrices, each channel's mean, and a spread to divide it by."""
-    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    network = WhisperEncoder().eval()
+    network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
     readers = {
         f"layers.{number}.{step}": [f"layers.{number}.{name}" for name in names]
-        for number in range(len(network.layers))
+        for number in range(LAYERS)
         for step, names in READERS.items()
     }
     seen: dict[str, list[Tensor]] = {source: [] for source in readers}

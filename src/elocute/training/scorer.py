@@ -13,7 +13,7 @@ from elocute.training.layers import FeedForward
 from elocute.training.loop import Batch, Trainer, batches_by_length, cosine
 from elocute.training.recipes import Recipe
 
-MODEL_LABEL_WEIGHT = _ERROR_HEAD_WEIGHT = 0.3
+_MODEL_LABEL_WEIGHT = _ERROR_HEAD_WEIGHT = 0.3
 # How likely an example is to be drawn, against a rated recording with its own text.
 _DEGRADED, _PLANTED, _FLUENT = 0.35, 0.4, 0.2
 
@@ -36,7 +36,7 @@ class Member(nn.Module):
 
 def score_loss(outputs: dict[str, Tensor], batch: Batch) -> Tensor:
     """Equation 13: over the levels, the sum of the mean of their aspects' squared errors. Then the side head's loss."""
-    weights = torch.where(batch["model_labelled"], MODEL_LABEL_WEIGHT, 1.0)
+    weights = torch.where(batch["model_labelled"], _MODEL_LABEL_WEIGHT, 1.0)
     total = torch.zeros((), device=weights.device)
     for name, output in outputs.items():
         truth = batch[f"true_{name}"]

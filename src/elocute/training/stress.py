@@ -17,7 +17,7 @@ from elocute.training.hia import word_means
 from elocute.training.layers import Standardise
 from elocute.training.loop import Batch, Trainer, batches_by_length, cosine
 
-_MOST_GAIN, _EPOCHS = 8, 8
+_MOST_GAIN = 8
 
 
 class StressHead(nn.Module):
@@ -45,7 +45,7 @@ def stress_gain(utterances: Sequence[Utterance], prior: float) -> float:
     return float(np.clip(prior / max(float(np.mean(wrong)), 1e-9), 1, _MOST_GAIN))
 
 
-def train_stress_head(examples: Sequence[Example], trainer: Trainer) -> StressHead:
+def train_stress_head(examples: Sequence[Example], epochs: int, trainer: Trainer) -> StressHead:
     name = "stress head"
     head = trainer.create(StressHead, name)
     examples = [example for example in examples if not example.planted]
@@ -63,5 +63,5 @@ def train_stress_head(examples: Sequence[Example], trainer: Trainer) -> StressHe
         counted = (batch["stress"] == PRIMARY) & well_stressed
         return (errors * counted).sum() / counted.sum().clamp(min=1)
 
-    trainer.fit(head, name, _EPOCHS, batches, loss, cosine(1e-2, _EPOCHS), weight_decay=0.01)
+    trainer.fit(head, name, epochs, batches, loss, cosine(1e-2, epochs), weight_decay=0.01)
     return head

@@ -12,39 +12,24 @@ from tqdm import tqdm
 
 from elocute.acoustics.graph import Graph
 from elocute.acoustics.quantise import quantise
-from elocute.acoustics.updates import updated
 from elocute.acoustics.weights import WHISPER_BASE, cache_folder, encoder_weights
 from elocute.audio import Floats, load
 from elocute.errors import InputError
-from elocute.scoring.model import ENCODER, HEAD, RANGES, SCORER, UPDATES, check_destination, save_model
+from elocute.scoring.model import ENCODER, HEAD, RANGES, SCORER, check_destination, save_model
 from elocute.training.cache import Cache, digest
 from elocute.training.clips import Clip, make_clips
 from elocute.training.corpus import Utterance, read_corpus, speaker_folds
 from elocute.training.examples import Example, make_examples
 from elocute.training.export import export_encoder, export_heads, export_scorer
 from elocute.training.fluent import read_fluent
-from elocute.training.listener import Listener, train_listener
 from elocute.training.loop import Trainer
+from elocute.training.phone_head import PhoneHead, train_phone_head
 from elocute.training.planting import as_rated, plant
 from elocute.training.recipes import Recipe
 from elocute.training.respelling import respell_half
 from elocute.training.rounding import measure_ranges
 from elocute.training.scorer import train_member
 from elocute.training.stress import stress_gain, train_stress_head
-from elocute.training.whisper import WhisperEncoder
-
-# The settings that a listener depends on.
-_ACOUSTIC = (
-    "encoder",
-    "encoder_rate",
-    "score_loss",
-    "copies",
-    "splice",
-    "noises",
-    "folds",
-    "head_epochs",
-    "batch_frames",
-)
 
 
 def train(
@@ -67,21 +52,21 @@ def train(
     check_destination(out)
     threads = threads or os.cpu_count() or 1
     torch.set_num_threads(min(threads, 4))  # the networks are small, and more threads only wait for each other
-    torch.backends.cudnn.enabled = False  # it plans anew for each shape, and every batch has its own
     store = Cache(cache_folder() / "training")
     weights = encoder_weights(WHISPER_BASE, encoder)
     utterances = respell_half(utterances) if recipe.respell else utterances
     utterances += read_fluent(fluent, store) if fluent else []
 
-    clips = make_clips(utterances, recipe, None if recipe.encoder.rank else frozen(recipe, weights), store, threads)
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / ENCODER).write_bytes(export_encoder())
+        graph = Graph(Path(folder) / ENCODER, 1, weights)
+    clips = make_clips(utterances, recipe, graph, store, threads)
 
     data = digest(*(part for u in utterances for part in (u.audio, u.speaker, u.words, u.scores, u.model_labelled)))
-    acoustics = digest(data, *(getattr(recipe, name) for name in _ACOUSTIC))
+    acoustics = digest(data, recipe.copies, recipe.splice, recipe.noises, recipe.folds, recipe.head_epochs)
     scoring = digest(acoustics, replace(recipe, members=1, stress_prior=0))  # neither changes how a member trains
     head_trainer, trainer = (Trainer(store, key, seed, torch.device(device)) for key in (acoustics, scoring))
-    listeners, examples = cross_fit(utterances, clips, recipe, weights, head_trainer)
-    if recipe.encoder.rank:  # each fold has its own encoder, and users run only one
-        listeners = [train_listener(clips, recipe, weights, head_trainer, "listener")]
+    heads, examples = cross_fit(utterances, clips, recipe, head_trainer)
     del clips
 
     fifths = speaker_folds([utterance for utterance in utterances if not utterance.model_labelled], 5)
@@ -89,67 +74,45 @@ def train(
     fitted = [example for example in examples if example.utterance.speaker not in checked]
     held_out = [e for e in examples if e.utterance.speaker in checked and not e.copy and not e.planted]
     members = [train_member(fitted, held_out, recipe, trainer, f"scorer {n + 1}") for n in range(recipe.members)]
-    stress = train_stress_head(fitted, trainer)
+    stress = train_stress_head(fitted, recipe.head_epochs, trainer)
     gain = stress_gain(utterances, recipe.stress_prior)
 
-    files = acoustic_files(listeners, recipe, weights, utterances) | {SCORER: export_scorer(members, stress, gain)}
+    files = encoder_files(weights, utterances)
+    files |= {HEAD: export_heads(heads, rounded=True), SCORER: export_scorer(members, stress, gain)}
     fluent_count = sum(utterance.model_labelled for utterance in utterances)
     counts = {"rated": len(utterances) - fluent_count, "fluent": fluent_count}
     save_model(out, files, WHISPER_BASE, {"recipe": asdict(recipe), "seed": seed, "utterances": counts})
 
 
-def frozen(recipe: Recipe, weights: Mapping[str, Floats]) -> Graph:
-    """The pretrained encoder, in float32."""
-    used = {name: weights[name] for name in WhisperEncoder(recipe.encoder).state_dict()}
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / ENCODER).write_bytes(export_encoder(recipe.encoder))
-        return Graph(Path(folder) / ENCODER, 1, used)
-
-
-def acoustic_files(
-    listeners: Sequence[Listener], recipe: Recipe, weights: Mapping[str, Floats], utterances: Sequence[Utterance]
-) -> dict[str, bytes]:
-    """The 8-bit graphs, the encoder's updates, and the ranges that its weights are rounded for."""
-    updates = listeners[0].encoder.factors() if listeners[0].encoder else {}
-    weights = updated(weights, updates)
-    recordings = (load(u.audio) for u in utterances[:: max(1, len(utterances) // 64)])
-    ranges = measure_ranges(WhisperEncoder(recipe.encoder, weights), recordings)
-    return {
-        ENCODER: export_encoder(recipe.encoder, quantise(weights, ranges)),
-        UPDATES: save(updates),
-        RANGES: save(ranges),
-        HEAD: export_heads([listener.head for listener in listeners], rounded=True),
-    }
+def encoder_files(weights: Mapping[str, Floats], utterances: Sequence[Utterance]) -> dict[str, bytes]:
+    """The 8-bit graph, and the ranges that its weights are rounded for."""
+    ranges = measure_ranges(weights, (load(u.audio) for u in utterances[:: max(1, len(utterances) // 64)]))
+    return {ENCODER: export_encoder(quantise(weights, ranges)), RANGES: save(ranges)}
 
 
 def cross_fit(
-    utterances: Sequence[Utterance],
-    clips: Sequence[Clip],
-    recipe: Recipe,
-    weights: Mapping[str, Floats],
-    trainer: Trainer,
-) -> tuple[list[Listener], list[Example]]:
-    """A listener for each fold, and examples whose features come from the one that never heard their speaker."""
+    utterances: Sequence[Utterance], clips: Sequence[Clip], recipe: Recipe, trainer: Trainer
+) -> tuple[list[PhoneHead], list[Example]]:
+    """A phone head for each fold, and examples whose posteriors come from the one that never heard their speaker."""
     folds = speaker_folds(utterances, recipe.folds)
     vocabulary = [phones for utterance in utterances for phones in utterance.phones]
-    listeners, examples = [], []
+    heads, examples = [], []
     for fold in range(recipe.folds):
         name = f"fold {fold + 1} of {recipe.folds}"
         seen: list[Clip] = []
         unseen: list[Clip] = []
         for clip in clips:
             (unseen if clip.utterance and folds[clip.utterance.speaker] == fold else seen).append(clip)
-        listener = train_listener(seen, recipe, weights, trainer, f"phone head, {name}")
-        listeners.append(listener)
+        head = train_phone_head(seen, recipe.head_epochs, trainer, f"phone head, {name}")
+        heads.append(head)
         rng = trainer.rng("planting", fold)
-        unseen = [clip for clip in unseen if not clip.edit]
-        for clip, posteriors in tqdm(listener.listen(unseen), desc=f"Aligning {name}", total=len(unseen)):
+        for clip in tqdm([clip for clip in unseen if not clip.edit], desc=f"Aligning {name}"):
             assert clip.utterance is not None
-            words = clip.utterance.words
+            words, posteriors = clip.utterance.words, head.posteriors(clip)
             examples += make_examples(clip, posteriors, [as_rated(word) for word in words])
             for _ in range(recipe.plantings):
                 planted = make_examples(clip, posteriors, plant(words, vocabulary, rng))
                 examples += [example for example in planted if example.planted]
     if not examples:
         raise InputError("no word of the corpus could be aligned: it is too small, or its texts do not fit its audio")
-    return listeners, examples
+    return heads, examples
