@@ -20,12 +20,11 @@ import numpy as np
 from measure import peak_megabytes
 
 from elocute import Result, Scorer
-from elocute.audio import RATE, Floats, load
+from elocute.audio import RATE, Floats, load, transcode
 from elocute.scoring.results import Word
 from elocute.text import Lexicon, read_text
 from elocute.text.phones import base
 from elocute.training.augment import add_noise, not_speech, telephone
-from elocute.audio import transcode
 from elocute.training.corpus import TOP, Utterance, read_corpus
 from elocute.training.evaluation import correlation
 from elocute.training.planting import other_phone

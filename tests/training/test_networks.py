@@ -87,6 +87,13 @@ def test_the_loss_sums_the_levels_and_skips_missing_labels():
     assert score_loss(outputs, truths | {"model_labelled": torch.tensor([False])}) == 1 + 4 + 9
 
 
+def test_low_ratings_of_phones_weigh_more_and_those_of_utterances_do_not():
+    batch = {"model_labelled": torch.tensor([False])}
+    for name, expected in (("phone_scores", (2 + 1) / 2), ("utterance_scores", 1)):
+        batch[f"true_{name}"] = torch.tensor([[0.0, 2.0]])
+        assert score_loss({name: torch.ones(1, 2)}, batch, low_weight=0.5) == expected
+
+
 def graph_of(content, tmp_path, weights=None):
     (tmp_path / "graph.onnx").write_bytes(content)
     return Graph(tmp_path / "graph.onnx", 1, weights)

@@ -17,7 +17,7 @@ UTTERANCE_COLUMNS = tuple(f"utterance_{name}" for name in ("accuracy", "complete
 COLUMNS = ("phone_mse", "phone", *WORD_COLUMNS, *UTTERANCE_COLUMNS)
 FIGURES = (*COLUMNS, "error_f1")
 
-DETECTED_BELOW = 50.0  # for the error F1: a phone that we score under this, of 100, counts as a detection
+DETECTED_BELOW = 38.0  # for the error F1: a score under this, of 100, is a detection; chosen on training speakers
 _ERROR_BELOW = 0.5  # and one that the experts scored under this, of 2, as an error
 
 Row = dict[str, float | None]

@@ -19,6 +19,7 @@ class Recipe:
     learning_rate: float = 1e-3
     schedule: Literal["halving", "cosine"] = "halving"  # halved every 5 epochs from the 20th, or down to 0
     weight_decay: float = 0.0
+    low_weight: float = 0.0  # the extra weight of a phone or word, for each point that it was rated below 2
     hold_out: bool = True  # keep the epoch that best fits a fifth of the speakers, rather than the last
     stress_prior: float = 0.0  # score stress as if at least this share of words had it wrong
     plantings: int = 0  # texts with planted errors for each clip; they train the error head
@@ -51,6 +52,7 @@ RECIPES = {
         learning_rate=2e-3,
         schedule="cosine",
         weight_decay=0.05,
+        low_weight=0.5,
         hold_out=False,
         stress_prior=0.07,
         plantings=1,

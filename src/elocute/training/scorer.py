@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from elocute.training.corpus import TOP
 from elocute.training.examples import Example, collate
 from elocute.training.hia import Hia, HiaSettings
 from elocute.training.layers import FeedForward
@@ -34,7 +35,7 @@ class Member(nn.Module):
         return outputs
 
 
-def score_loss(outputs: dict[str, Tensor], batch: Batch) -> Tensor:
+def score_loss(outputs: dict[str, Tensor], batch: Batch, low_weight: float = 0.0) -> Tensor:
     """Equation 13: over the levels, the sum of the mean of their aspects' squared errors. Then the side head's loss."""
     weights = torch.where(batch["model_labelled"], _MODEL_LABEL_WEIGHT, 1.0)
     total = torch.zeros((), device=weights.device)
@@ -45,7 +46,8 @@ def score_loss(outputs: dict[str, Tensor], batch: Batch) -> Tensor:
         if name == "wrong":
             errors = _ERROR_HEAD_WEIGHT * functional.binary_cross_entropy_with_logits(output, truth, reduction="none")
         else:
-            errors = (output - truth) ** 2
+            rare = name != "utterance_scores"  # low scores are rare among phones and words only
+            errors = (output - truth) ** 2 * (1 + rare * low_weight * (TOP - truth))
         total = total + (errors * counted).sum() / counted.sum().clamp(min=1)
     return total
 
@@ -84,7 +86,7 @@ def train_member(
             yield progress, collate([chosen[row] for row in rows], member.fields)
 
     def loss(batch: Batch) -> Tensor:
-        return score_loss(member(batch, batch["mask"]), batch)
+        return score_loss(member(batch, batch["mask"]), batch, recipe.low_weight)
 
     def phone_error() -> float:
         errors = [(out["phone_scores"] - b["true_phone_scores"])[b["mask"]] for out, b in predict(member, held_out)]
