@@ -35,7 +35,7 @@ class Remembered:
         return self._outputs
 
 
-def with_graphs(scorer: Scorer, **graphs: object) -> Scorer:
+def with_graphs(scorer: Scorer, /, **graphs: object) -> Scorer:
     variant = copy.copy(scorer)
     variant._model = replace(scorer._model, **graphs)
     return variant
