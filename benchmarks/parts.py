@@ -8,7 +8,6 @@ Each variant scores the test split through `Scorer.score`, as `elocute evaluate`
 import argparse
 import copy
 import json
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from elocute.acoustics.weights import WHISPER_BASE, encoder_weights
 from elocute.scoring.model import MANIFEST, SCORER, SHIPPED
 from elocute.training.corpus import read_corpus
 from elocute.training.evaluation import FIGURES, metrics
+from elocute.training.export import as_graph, export_encoder
 
 
 class Remembered:
@@ -41,12 +41,6 @@ def with_graphs(scorer: Scorer, /, **graphs: object) -> Scorer:
     return variant
 
 
-def graph_of(content: bytes, weights: dict[str, np.ndarray] | None = None) -> Graph:
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / SCORER).write_bytes(content)
-        return Graph(Path(folder) / SCORER, 1, weights)
-
-
 def seeds(scorer: Scorer, folder: Path) -> dict[str, Scorer]:
     count = json.loads((folder / MANIFEST).read_bytes())["training"]["recipe"]["members"]
     shared = {"encoder": Remembered(scorer._model.encoder), "head": Remembered(scorer._model.head)}
@@ -58,14 +52,12 @@ def seeds(scorer: Scorer, folder: Path) -> dict[str, Scorer]:
         assert stacks
         for node in stacks:
             node.input[:] = [node.input[member]] * count
-        variants[f"seed {member + 1}"] = with_graphs(scorer, scorer=graph_of(model.SerializeToString()), **shared)
+        variants[f"seed {member + 1}"] = with_graphs(scorer, scorer=as_graph(model.SerializeToString()), **shared)
     return variants
 
 
 def float32(scorer: Scorer, folder: Path) -> dict[str, Scorer]:
-    from elocute.training.export import export_encoder
-
-    exact = graph_of(export_encoder(), encoder_weights(WHISPER_BASE))
+    exact = as_graph(export_encoder(), encoder_weights(WHISPER_BASE))
     return {"8 bits": scorer, "float32": with_graphs(scorer, encoder=exact)}
 
 

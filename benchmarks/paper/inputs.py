@@ -1,6 +1,5 @@
 """The `paper` recipe's GOP features for both splits of a corpus. They are made once, and all runs share them."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,19 +10,18 @@ from safetensors.numpy import load as load_arrays
 from tqdm import tqdm
 
 from elocute.acoustics.encoder import encode
-from elocute.acoustics.features import Features, describe
-from elocute.acoustics.graph import Graph
+from elocute.acoustics.features import describe
 from elocute.acoustics.phrases import lay_out
 from elocute.acoustics.posteriors import Posteriors
 from elocute.acoustics.quantise import quantise
 from elocute.acoustics.weights import WHISPER_BASE, encoder_weights
 from elocute.audio import load
-from elocute.scoring.model import ENCODER, HEAD, RANGES
+from elocute.scoring.model import ENCODER, RANGES
 from elocute.training.cache import Arrays, Cache, digest
 from elocute.training.clips import make_clips
 from elocute.training.corpus import Utterance, read_corpus
 from elocute.training.examples import Example
-from elocute.training.export import export_encoder, export_heads
+from elocute.training.export import as_graph, export_encoder, export_heads
 from elocute.training.loop import Trainer
 from elocute.training.recipes import RECIPES
 from elocute.training.train import cross_fit, encoder_files
@@ -51,12 +49,12 @@ def read_splits(corpus: Path, store: Cache) -> tuple[Split, Split, str]:
 def _extract(train: list[Utterance], test: list[Utterance], store: Cache, key: str) -> Arrays:
     """Training features are cross-fitted. Test features are a user's: from the 8-bit encoder and the heads' mean."""
     weights = encoder_weights(WHISPER_BASE)
-    clips = make_clips(train, RECIPE, _graph(export_encoder(), weights), store, 1)
+    clips = make_clips(train, RECIPE, as_graph(export_encoder(), weights), store, 1)
     heads, examples = cross_fit(train, clips, RECIPE, Trainer(store, key, 0, torch.device("cpu")))
     del clips
     files = encoder_files(weights, train)
-    encoder = _graph(files[ENCODER], quantise(weights, load_arrays(files[RANGES])))
-    head = _graph(export_heads(heads, rounded=True))
+    encoder = as_graph(files[ENCODER], quantise(weights, load_arrays(files[RANGES])))
+    head = as_graph(export_heads(heads, rounded=True))
     phrases = []
     for utterance in tqdm(test, desc="Aligning the test split"):
         frames = encode(load(utterance.audio), encoder)
@@ -67,12 +65,6 @@ def _extract(train: list[Utterance], test: list[Utterance], store: Cache, key: s
             features["word"] = np.array([said.index for said in phrase.words])[phrase.word]
             phrases.append(Example(utterance, 0, False, {name: features[name] for name in _KEPT}, {}))
     return pack(Split(train, examples), "train") | pack(Split(test, phrases), "test")
-
-
-def _graph(content: bytes, weights: Features | None = None) -> Graph:
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / HEAD).write_bytes(content)
-        return Graph(Path(folder) / HEAD, 1, weights)
 
 
 def pack(split: Split, name: str) -> Arrays:

@@ -12,7 +12,7 @@ from torch import nn
 from elocute.audio import Floats
 from elocute.training.cache import Cache
 from elocute.training.corpus import speaker_folds
-from elocute.training.evaluation import correlation
+from elocute.training.evaluation import COLUMNS, agreement
 from elocute.training.hia import Hia, HiaSettings
 from elocute.training.loop import Trainer
 from elocute.training.recipes import with_changes
@@ -115,8 +115,8 @@ def score(member: Member, test: Split, unaligned: Scores) -> Scores:
 def figures(rated: Scores, scored: Scores) -> Floats:
     """NaN where there is no correlation."""
     columns = ([row for level in LEVELS for row in np.atleast_2d(side[level].T)] for side in (rated, scored))
-    error = np.mean((rated["phone_scores"] - scored["phone_scores"]) ** 2)
-    return np.array([error, *(correlation(a, b) for a, b in zip(*columns, strict=True))], np.float64)
+    row = agreement([np.array(pair) for pair in zip(*columns, strict=True)])
+    return np.array([row[column] for column in COLUMNS], np.float64)
 
 
 def _starts(sizes: Iterable[int]) -> Floats:

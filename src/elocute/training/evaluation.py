@@ -11,6 +11,7 @@ from elocute.audio import Floats
 from elocute.scoring.results import Result
 from elocute.scoring.scorer import Scorer
 from elocute.training.corpus import TOP, Utterance
+from elocute.training.planting import WRONG
 
 WORD_COLUMNS = ("word_accuracy", "word_stress", "word_total")
 UTTERANCE_COLUMNS = tuple(f"utterance_{name}" for name in ("accuracy", "completeness", "fluency", "prosody", "total"))
@@ -18,7 +19,6 @@ COLUMNS = ("phone_mse", "phone", *WORD_COLUMNS, *UTTERANCE_COLUMNS)
 FIGURES = (*COLUMNS, "error_f1")
 
 DETECTED_BELOW = 38.0  # for the error F1: a score under this, of 100, is a detection; chosen on training speakers
-_ERROR_BELOW = 0.5  # and one that the experts scored under this, of 2, as an error
 
 Row = dict[str, float | None]
 
@@ -61,7 +61,7 @@ def evaluate(scorer: Scorer, utterances: Sequence[Utterance]) -> dict[str, Any]:
 
 def metrics(pairs: Sequence[tuple[Utterance, Result]]) -> Row:
     """Pearson correlations over all phones, all words and all utterances; the phones' MSE (0 to 2) and F1."""
-    return _figures(_side_by_side(pairs))
+    return agreement(_side_by_side(pairs))
 
 
 def intervals(pairs: Sequence[tuple[Utterance, Result]]) -> dict[str, Row]:
@@ -71,7 +71,7 @@ def intervals(pairs: Sequence[tuple[Utterance, Result]]) -> dict[str, Row]:
         by_speaker.setdefault(pair[0].speaker, []).append(pair)
     speakers = [_side_by_side(own) for own in by_speaker.values()]
     draws = np.random.default_rng(0).integers(len(speakers), size=(_RESAMPLES, len(speakers)))
-    rows = [_figures([np.hstack(parts) for parts in zip(*(speakers[n] for n in draw), strict=True)]) for draw in draws]
+    rows = [agreement([np.hstack(parts) for parts in zip(*(speakers[n] for n in draw), strict=True)]) for draw in draws]
 
     def end(column: str, percent: float) -> float | None:
         figures = [figure for row in rows if (figure := row[column]) is not None]
@@ -92,14 +92,15 @@ def _side_by_side(pairs: Sequence[tuple[Utterance, Result]]) -> list[Floats]:
     return [np.array(rows) for rows in zip(truths, ours, strict=True)]
 
 
-def _figures(scores: Sequence[Floats]) -> Row:
+def agreement(scores: Sequence[Floats]) -> Row:
+    """From the experts' row and ours for each of the nine scores, phones first."""
     figures = [float(np.mean(np.diff(scores[0], axis=0) ** 2)), *(correlation(*rows) for rows in scores)]
     return dict(zip(FIGURES, [*figures, error_f1(*scores[0])], strict=True))
 
 
 def error_f1(experts: Floats, ours: Floats, detected_below: float = DETECTED_BELOW) -> float | None:
     """From phone scores of 0 to 2. None where there is neither an error nor a detection."""
-    errors, detections = experts < _ERROR_BELOW, ours < detected_below * TOP / 100
+    errors, detections = experts < WRONG, ours < detected_below * TOP / 100
     total = errors.sum() + detections.sum()
     return float(2 * (errors & detections).sum() / total) if total else None
 

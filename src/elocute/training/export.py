@@ -1,8 +1,10 @@
 """Export the PyTorch networks as the ONNX graphs that users run."""
 
 import logging
+import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import onnx
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from elocute.acoustics.encoder import WIDTH
+from elocute.acoustics.graph import Graph
 from elocute.acoustics.mel import BANDS
 from elocute.acoustics.posteriors import BLANK
 from elocute.training.corpus import TOP
@@ -87,6 +90,14 @@ def export(network: nn.Module, example: Mapping[str, Tensor], time_axis: int) ->
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         part.ClearField("metadata_props")
     return model
+
+
+def as_graph(content: bytes, weights: Mapping[str, NDArray[Any]] | None = None) -> Graph:
+    """An export that is in no model folder, ready to run on one thread."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "graph.onnx"
+        path.write_bytes(content)
+        return Graph(path, 1, weights)
 
 
 def export_encoder(rounded: Mapping[str, NDArray[Any]] | None = None) -> bytes:

@@ -1,7 +1,6 @@
 """From a corpus to a model folder."""
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,7 +9,6 @@ import torch
 from safetensors.numpy import save
 from tqdm import tqdm
 
-from elocute.acoustics.graph import Graph
 from elocute.acoustics.quantise import quantise
 from elocute.acoustics.weights import WHISPER_BASE, cache_folder, encoder_weights
 from elocute.audio import Floats, load
@@ -20,7 +18,7 @@ from elocute.training.cache import Cache, digest
 from elocute.training.clips import Clip, make_clips
 from elocute.training.corpus import Utterance, read_corpus, speaker_folds
 from elocute.training.examples import Example, make_examples
-from elocute.training.export import export_encoder, export_heads, export_scorer
+from elocute.training.export import as_graph, export_encoder, export_heads, export_scorer
 from elocute.training.fluent import read_fluent
 from elocute.training.loop import Trainer
 from elocute.training.phone_head import PhoneHead, train_phone_head
@@ -57,10 +55,7 @@ def train(
     utterances = respell_half(utterances) if recipe.respell else utterances
     utterances += read_fluent(fluent, store) if fluent else []
 
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / ENCODER).write_bytes(export_encoder())
-        graph = Graph(Path(folder) / ENCODER, 1, weights)
-    clips = make_clips(utterances, recipe, graph, store, threads)
+    clips = make_clips(utterances, recipe, as_graph(export_encoder(), weights), store, threads)
 
     data = digest(*(part for u in utterances for part in (u.audio, u.speaker, u.words, u.scores, u.model_labelled)))
     acoustics = digest(data, recipe.copies, recipe.splice, recipe.noises, recipe.folds, recipe.head_epochs)
