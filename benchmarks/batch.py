@@ -23,7 +23,7 @@ from elocute.batch import read_results
 from elocute.tables import write_table
 from elocute.training.corpus import read_corpus
 
-Rows = list[tuple[Path, str]]
+type Rows = list[tuple[Path, str]]
 
 
 def batch(folder: Path, name: str, cores: int, *options: str, failing: bool = False) -> tuple[float, float, float]:

@@ -29,7 +29,7 @@ from elocute.training.corpus import TOP, Utterance, read_corpus
 from elocute.training.evaluation import correlation
 from elocute.training.planting import other_phone
 
-Figures = Iterator[tuple[str, str]]
+type Figures = Iterator[tuple[str, str]]
 
 
 @dataclass

@@ -15,7 +15,7 @@ from elocute.irt import simulate
 
 FOUR = {"beta3": [0.45, 0.6, 0.7, 0.8], "counts": [0.8, 0.85, 0.9, 0.93]}
 
-Case = tuple[str, str, int, Callable[[int], simulate.Simulation]]
+type Case = tuple[str, str, int, Callable[[int], simulate.Simulation]]
 
 
 def many(count: int, mean: float, seed: int) -> np.ndarray:

@@ -20,7 +20,7 @@ def coverage(study):
         found = predict(rest, [study.sentences[id].text for id in outside])["predictions"]
         for id, prediction in zip(outside, found, strict=True):
             values = [actual[id, row["voice"]] for row in prediction["by_voice"]]
-            clips += map(is_within, values, prediction["by_voice"])
+            clips += map(is_within, values, prediction["by_voice"], strict=True)
             means.append(is_within(np.mean(values), prediction))
     print(f"80% intervals hold {np.mean(clips):.1%} of clips and {np.mean(means):.1%} of means over voices")
 

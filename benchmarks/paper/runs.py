@@ -18,7 +18,7 @@ from elocute.training.loop import Trainer
 from elocute.training.recipes import with_changes
 from elocute.training.scorer import Member, predict, train_member
 
-Scores = dict[str, Floats]  # for each level, a row for every phone, word or utterance of a split
+type Scores = dict[str, Floats]  # for each level, a row for every phone, word or utterance of a split
 LEVELS = ("phone_scores", "word_scores", "utterance_scores")
 
 

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from elocute.errors import InputError
 
-Floats = NDArray[np.floating[Any]]
-Seconds = float
-Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | tuple[ArrayLike, int]
+type Floats = NDArray[np.floating[Any]]
+type Seconds = float
+type Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | tuple[ArrayLike, int]
 
 RATE = 16_000
 MAX_MINUTES = 40
@@ -67,7 +67,7 @@ def transcode(
         stream = output.add_stream(codec, rate=rate, layout=layout)
         assert isinstance(stream, av.AudioStream)
         stream.cctx.bit_rate = bit_rate
-        frame = as_frame(samples / max(1, np.abs(samples).max()), RATE)
+        frame = as_frame(samples / np.abs(samples).max(initial=1), RATE)
         frame.pts = 0
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()

@@ -13,5 +13,5 @@ def require_extra(extra: str, *modules: str) -> None:
         if find_spec(module) is None:
             raise InputError(
                 f"{module} is not installed: add the '{extra}' extra, "
-                f'with pip install ".[{extra}]" in the Elocute checkout'
+                f'with uv sync --inexact --extra {extra} or pip install ".[{extra}]" in the Elocute checkout'
             )

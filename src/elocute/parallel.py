@@ -22,12 +22,9 @@ from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from elocute.errors import InputError, require_extra
-
-Job = TypeVar("Job")
-Value = TypeVar("Value")
 
 CONNECT_SECONDS = 5
 KILLED = "its worker died every time that it was tried (a crash, or too little memory)"
@@ -39,7 +36,7 @@ class Fatal(InputError):
 
 
 @dataclass(frozen=True)
-class Done(Generic[Job, Value]):
+class Done[Job, Value]:
     job: Job
     value: Value | None  # None after a failure
     failure: str | None  # one line
@@ -72,7 +69,7 @@ class Executor:
     def __exit__(self, *_: object) -> None:
         self._pool.close()
 
-    def run(self, function: Callable[[Job], Value], jobs: Iterable[Job]) -> Iterator[Done[Job, Value]]:
+    def run[Job, Value](self, function: Callable[[Job], Value], jobs: Iterable[Job]) -> Iterator[Done[Job, Value]]:
         """Each job's outcome, as it finishes. Jobs are drawn only as there is room for them."""
         fresh = iter(jobs)
         flying: dict[Any, Job] = {}
@@ -135,14 +132,14 @@ class _Kept(threading.local):
 _kept = _Kept()
 
 
-def kept(key: Hashable, load: Callable[[], Value]) -> Value:
+def kept[Value](key: Hashable, load: Callable[[], Value]) -> Value:
     """Inside a job: what `load` returns, loaded once in this worker for this `Executor`."""
     if key not in _kept.objects:
         _kept.objects[key] = load()
     return cast(Value, _kept.objects[key])
 
 
-def _execute(token: str, function: Callable[[Job], object], job: Job) -> _Outcome:
+def _execute[Job](token: str, function: Callable[[Job], object], job: Job) -> _Outcome:
     _kept.enter(token)
     try:
         return function(job), None
@@ -193,7 +190,7 @@ class _Processes:
                 started = True
                 pipe.send(call)
                 return cast(_Outcome, pipe.recv())
-            except (EOFError, ConnectionError):
+            except EOFError, ConnectionError:
                 self._bury(thread)
         if started:
             return None

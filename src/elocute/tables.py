@@ -26,7 +26,7 @@ SAMPLE_LINES = 50
 # Text that a spreadsheet would run is written after an apostrophe. So is text that already looks so, to read back.
 _FORMULA = re.compile(r"['\s]*[=+@-]")
 
-Row = tuple[int, list[str]]  # a line number and its cells
+type Row = tuple[int, list[str]]  # a line number and its cells
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,7 @@ def _parse(file: Iterator[str], name: str) -> Table:
         lines += (line for line, _ in batch)
         fitted = (cells if len(cells) == len(header) else _fit(line, cells, header) for line, cells in batch)
         for column, cells in zip(columns, zip(*fitted, strict=True), strict=True):
-            column += map(distinct.setdefault, cells, cells)
+            column += map(distinct.setdefault, cells, cells, strict=True)
     keep = [place for place, column in enumerate(columns) if header[place] or any(column)]
     return Table([header[place] for place in keep], [columns[place] for place in keep], lines, header_line)
 

@@ -67,3 +67,8 @@ def test_heavy_libraries_stay_unloaded(arguments, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "elocute.cli" in imported
     assert not imported & unwanted
+
+
+def test_scoring_prints_no_warning_even_when_all_are_shown(clip):
+    command = [sys.executable, "-W", "default", "-m", "elocute", "score", clip("bear"), "We call it bear."]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""

@@ -16,7 +16,7 @@ from elocute.acoustics.posteriors import Posteriors
 from elocute.audio import Floats
 from elocute.text.phones import is_vowel
 
-Features = dict[str, NDArray[Any]]
+type Features = dict[str, NDArray[Any]]
 
 CONSONANT, ONLY_VOWEL, UNSTRESSED, PRIMARY, SECONDARY = STRESS_CLASSES = range(5)
 ALTERNATIVES_WIDTH, PROSODY_WIDTH = DELETED + 5, 24

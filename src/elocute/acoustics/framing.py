@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from elocute.audio import RATE, Floats, Seconds
 
-Ints = NDArray[np.int64]
+type Ints = NDArray[np.int64]
 
 HOP = 320
 FRAMES_PER_SECOND = RATE // HOP
@@ -62,12 +62,12 @@ def trim(samples: Floats) -> Sound:
         threshold = room
     lasting = np.convolve(level >= threshold, np.ones(3))[1:-1]
     active = np.flatnonzero(lasting == lasting.max())  # sound that lasts three frames, which a tap does not
-    start, end = max(0, active[0] - 1 - _MARGIN), active[-1] + 2 + _MARGIN
+    start, end = max(0, int(active[0]) - 1 - _MARGIN), int(active[-1]) + 2 + _MARGIN
     speech = percentile(level[level >= loud - 20], 75)
     gain = 10 ** (min(_TARGET_DB - speech, 70) / 20)
     kept = samples[start * HOP : end * HOP] * np.float32(gain)
     lacking = max(0, _SHORTEST - len(kept) // HOP)
-    return Sound(np.pad(kept, (lacking // 2 * HOP, (lacking - lacking // 2) * HOP)), int(start) - lacking // 2)
+    return Sound(np.pad(kept, (lacking // 2 * HOP, (lacking - lacking // 2) * HOP)), start - lacking // 2)
 
 
 def stretches(level: Floats) -> list[range]:

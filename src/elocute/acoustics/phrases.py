@@ -18,7 +18,7 @@ _MAX_GAP = 5 * FRAMES_PER_SECOND  # a longer pause always ends a phrase
 _EDGE = FRAMES_PER_SECOND  # how far a phrase may reach beyond its first and last spikes
 SHORT_WORD = 2  # phones
 
-Readings = Sequence[Sequence[str]]
+type Readings = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)

@@ -25,13 +25,13 @@ class Posteriors:
     speech: Floats  # of not being silence
 
     @classmethod
-    def from_logits(cls, logits: Floats) -> "Posteriors":
+    def from_logits(cls, logits: Floats) -> Posteriors:
         logits = logits.astype(np.float64)
         phones = np.exp((logits[:, :BLANK] - logits[:, :BLANK].max(axis=1, keepdims=True)).clip(-30))
         spike, speech = 1 / (1 + np.exp(logits[:, BLANK:].clip(-20, 20).T))
         return cls(phones / phones.sum(axis=1, keepdims=True), spike, speech)
 
-    def __getitem__(self, frames: slice | Ints) -> "Posteriors":
+    def __getitem__(self, frames: slice | Ints) -> Posteriors:
         return Posteriors(self.phones[frames], self.spike[frames], self.speech[frames])
 
 

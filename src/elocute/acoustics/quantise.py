@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from elocute.audio import Floats
 
-Tensors = dict[str, NDArray[Any]]
+type Tensors = dict[str, NDArray[Any]]
 
 LAYERS = 6
 # In each layer: the step that makes an input, and the matrices that read it.

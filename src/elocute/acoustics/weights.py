@@ -44,7 +44,7 @@ def encoder_weights(checkpoint: Checkpoint, folder: str | os.PathLike[str] | Non
     cached = cache_folder() / f"encoder-{checkpoint.sha256[:16]}.safetensors"
     try:
         return load_file(cached)
-    except (FileNotFoundError, SafetensorError):
+    except FileNotFoundError, SafetensorError:
         weights = _extract(_download(checkpoint), checkpoint, "delete it and run again")
         write_atomically(cached, save(weights))
         return weights

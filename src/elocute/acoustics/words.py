@@ -87,7 +87,7 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
 
     def enter(ended: Floats, skipping: Floats) -> Floats:
         best = np.maximum(ended, skipping)
-        return np.maximum(best, np.maximum.accumulate(best) - costs.extra)
+        return np.asarray(np.maximum(best, np.maximum.accumulate(best) - costs.extra))
 
     # `ended`: the last word was said; `skipping`: it was skipped. Both start at spike `low`.
     size = min(len(spikes), 2 * _REACH)

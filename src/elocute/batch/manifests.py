@@ -69,7 +69,7 @@ def _json_row(content: str) -> dict[str, str]:
     try:
         # Numbers stay as they were typed: they are names here.
         entry = json.loads(content, parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         entry = None
     if not isinstance(entry, dict):
         raise InputError("this is not a JSON object")

@@ -17,7 +17,7 @@ MARK = "elocute_format"
 _START = f'{{"{MARK}": '.encode()
 _MAX_LINE_BYTES = 128 * 2**20  # the longest text that can be scored gives about a fifth of this
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def read_lines(path: Path) -> Iterator[Line]:
                     continue
                 try:
                     record = json.loads(content)
-                except (ValueError, RecursionError):
+                except ValueError, RecursionError:
                     # A kill leaves the start of a record, and a power cut may leave zeros.
                     ours = (
                         content.startswith((b"{", b"\0")) if any_record else _START.startswith(content[: len(_START)])
@@ -88,7 +88,7 @@ def _is_complete(record: Record) -> bool:
                 for phone in word["phones"]
             )
         )
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return False
 
 

@@ -23,7 +23,7 @@ from elocute.text import Lexicon, read_text
 
 _FAILURES_SHOWN = 10
 
-PathName = str | PathLike[str]
+type PathName = str | PathLike[str]
 
 
 @dataclass

@@ -5,7 +5,7 @@ from os.path import normpath
 from pathlib import Path
 from typing import Literal
 
-Naming = Literal["folder", "file"]
+type Naming = Literal["folder", "file"]
 
 
 def shared_folder(paths: Iterable[str]) -> tuple[str, ...]:

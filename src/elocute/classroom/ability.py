@@ -42,7 +42,7 @@ def calibrate(learners: dict[str, Learner], sounds: tuple[str, ...]) -> Standing
     unheard = np.array([[learner.unheard[sound] for sound in sounds] for learner in learners.values()])
     doubt = np.interp(total.sum(axis=1) / said.sum(axis=1), UNHEARD_COUNTS, (1.0, 0.0))
     tried = said + doubt[:, None] * unheard
-    variance = np.array(list(map(_variance, learners.values(), doubt)))
+    variance = np.array(list(map(_variance, learners.values(), doubt, strict=True)))
     weight, excess = _weights(tried.sum(axis=1), total.sum(axis=1), variance)
     who, what = np.nonzero(tried)
     # A sound or a learner with only perfect marks would otherwise be held by the priors alone.

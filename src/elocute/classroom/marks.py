@@ -13,7 +13,7 @@ from elocute.text.phones import ipa, parse_phone
 MOST_LEARNERS = 5_000
 MOST_RECORDINGS = 500_000
 
-Fault = tuple[str, str | None]  # the kind of error, and the phone heard
+type Fault = tuple[str, str | None]  # the kind of error, and the phone heard
 
 
 @dataclass(slots=True)

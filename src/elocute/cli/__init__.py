@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -17,7 +18,15 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 
+def _quieten_libraries() -> None:
+    """Their warnings are for programmers, who can still ask for them: -W and these variables come first."""
+    warnings.simplefilter("ignore", append=True)
+    for variable in ("HF_HUB_VERBOSITY", "TRANSFORMERS_VERBOSITY"):
+        os.environ.setdefault(variable, "error")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _quieten_libraries()
     parser = Parser(prog="elocute", description="Measure spoken English, by people or machines.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:

@@ -16,7 +16,7 @@ MODELS = ("beta3", "counts", "rasch", "1pl", "2pl", "3pl")
 # A longer list shows only its two ends; --json has every row.
 MOST_ROWS = 40
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 def add_parser(commands: Commands) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Array = NDArray[Any]
-Matrix = Any  # an Array or a SciPy sparse array
+type Array = NDArray[Any]
+type Matrix = Any  # an Array or a SciPy sparse array
 
 # Above this share of filled entries, BLAS on the whole matrix beats sparse products.
 DENSE_SHARE = 0.15

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
-Range = tuple[float, float]
+type Range = tuple[float, float]
 
 
 class Axes:

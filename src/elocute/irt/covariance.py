@@ -34,10 +34,10 @@ class Covariance:
     def _blocks(self) -> Matrix:
         return self.root @ self.root.T
 
-    def scaled(self, factor: float) -> "Covariance":
+    def scaled(self, factor: float) -> Covariance:
         return Covariance(self.root * np.sqrt(factor), self.directions, self.gains * factor, self.definite)
 
-    def widened(self, directions: Array) -> "Covariance":
+    def widened(self, directions: Array) -> Covariance:
         """With one more standard error along each of these columns."""
         gains = np.append(self.gains, np.ones(directions.shape[1]))
         return Covariance(self.root, np.hstack([self.directions, directions]), gains, self.definite)

@@ -10,7 +10,7 @@ import numpy as np
 
 from elocute.irt.arrays import Array
 
-Function = Callable[[Array], Array]
+type Function = Callable[[Array], Array]
 
 # Balances truncation (STEP²) against rounding in second differences (1e-16 / STEP²).
 STEP = 3e-4

@@ -18,8 +18,8 @@ from elocute.irt.estimation import Solution
 
 Z95 = 1.959963984540054
 
-Link = Literal["identity", "logit", "log", "tanh"]
-Ids = tuple[str, ...]
+type Link = Literal["identity", "logit", "log", "tanh"]
+type Ids = tuple[str, ...]
 
 # From each link's scale to the reported one, and the slope of that.
 LINKS: dict[Link, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
@@ -110,7 +110,7 @@ class Estimates:
         variances = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
         return np.asarray(np.abs(self.value[:, None] - self.value) <= Z95 * np.sqrt(np.maximum(variances, 0.0)))
 
-    def widened(self, factor: Array | float) -> "Estimates":
+    def widened(self, factor: Array | float) -> Estimates:
         """These estimates on their own, with each variance multiplied by a design effect."""
         return Estimates(self.ids, self.link, self.linked, self.linked_se**2 * factor)
 

@@ -73,7 +73,7 @@ def maximise(model: Model, max_iterations: int = MAX_ITERATIONS, start: Array | 
     return Solution(search.state, grid, covariance, linear, convergence)
 
 
-def _begin(model: Model, max_iterations: int, start: Array | None) -> tuple["_Search", Covariance, int]:
+def _begin(model: Model, max_iterations: int, start: Array | None) -> tuple[_Search, Covariance, int]:
     """A search near the maximum, a stand-in for the covariance there, and the iterations that this took."""
     stride = model.units // max(PILOT_UNITS, 5 * len(model.parameters))
     if stride >= 5 and start is None and model.prior is None and model.gauges is None:

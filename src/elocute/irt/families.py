@@ -116,7 +116,7 @@ class Beta3(Family):
     edges: tuple[float, float]
 
     @classmethod
-    def for_values(cls, values: Array) -> "Beta3":
+    def for_values(cls, values: Array) -> Beta3:
         def edge(gaps: Array) -> float:
             exact = gaps <= 1e-10
             if exact.all():

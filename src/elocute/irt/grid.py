@@ -77,9 +77,9 @@ class Grid:
         else:
             _, x, y, xx, xy, yy = moments
             variances = [xx - x * x - (xy - x * y) ** 2 / np.maximum(yy - y * y, 1e-12), yy - y * y]
-        return np.sqrt(np.maximum(variances, 0.0))
+        return np.sqrt(np.array(variances).clip(0))
 
-    def refined(self, posterior: Array, most: int) -> "Grid | None":
+    def refined(self, posterior: Array, most: int) -> Grid | None:
         """This grid if it is fine enough, or else a finer one. None if that would pass `most` nodes."""
         narrow = np.quantile(self.deviations(posterior), 0.1, axis=1)
         spacing = np.array(self.spacing)

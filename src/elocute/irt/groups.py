@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import stdtrit
@@ -10,10 +9,8 @@ from scipy.special import stdtrit
 from elocute.irt.arrays import Array
 from elocute.irt.estimates import Z95
 
-Key = TypeVar("Key", bound=Hashable)
 
-
-def encode(keys: Iterable[Key]) -> tuple[tuple[Key, ...], Array]:
+def encode[Key: Hashable](keys: Iterable[Key]) -> tuple[tuple[Key, ...], Array]:
     """The distinct keys in order of appearance, and each one's place among them."""
     places: dict[Key, int] = {}
     codes = np.fromiter((places.setdefault(key, len(places)) for key in keys), np.intp)
@@ -28,11 +25,11 @@ class Groups:
     codes: Array
 
     @classmethod
-    def of(cls, names: Iterable[str]) -> "Groups":
+    def of(cls, names: Iterable[str]) -> Groups:
         return cls(*encode(names))
 
     @classmethod
-    def bands(cls, values: Array, count: int) -> "Groups":
+    def bands(cls, values: Array, count: int) -> Groups:
         """Up to `count` groups of near-equal size, from low values to high. Equal values stay together."""
         distinct, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
         if len(distinct) > count:
@@ -46,7 +43,7 @@ class Groups:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, rows: Array) -> "Groups":
+    def take(self, rows: Array) -> Groups:
         """The same groups, for these rows."""
         return Groups(self.ids, self.codes[rows])
 
@@ -58,13 +55,13 @@ class Groups:
         """0 for a group with no rows."""
         return np.asarray(self.sum(values) / np.maximum(self.sum(), 1))
 
-    def cross(self, other: "Groups") -> tuple["Groups", "Groups", "Groups"]:
+    def cross(self, other: Groups) -> tuple[Groups, Groups, Groups]:
         """The rows grouped by both at once; then, with a row for each such pair, its group here and in the other."""
         pairs, codes = np.unique(self.codes * len(other) + other.codes, return_inverse=True)
         first, second = np.divmod(pairs, len(other))
         return Groups(("",) * len(pairs), codes), Groups(self.ids, first), Groups(other.ids, second)
 
-    def table(self, other: "Groups", values: Array | None = None) -> Array:
+    def table(self, other: Groups, values: Array | None = None) -> Array:
         """Totals, as these groups by the other's."""
         totals = np.bincount(self.codes * len(other) + other.codes, values, len(self) * len(other))
         return totals.reshape(len(self), len(other))

@@ -20,7 +20,7 @@ class Items:
     difficulty_sd: Array
     log_discrimination_sd: Array
 
-    def take(self, places: Array) -> "Items":
+    def take(self, places: Array) -> Items:
         return Items(*(getattr(self, field.name)[places] for field in fields(self)))
 
     def curve(self, ability: Array, precision: Array | float) -> Curve:
@@ -29,7 +29,7 @@ class Items:
         difficulty, discrimination, guessing = (column[:, None] for column in columns)
         return Curve(ability, difficulty, discrimination, guessing, precision, self.taper[:, None])
 
-    def plausible(self) -> Iterator[tuple["Items", float]]:
+    def plausible(self) -> Iterator[tuple[Items, float]]:
         """Versions of these items that span their uncertainty, with weights that sum to one."""
         for shift, weight in zip(*normal_rule(7 if self.difficulty_sd.any() else 1), strict=True):
             for stretch, share in zip(*normal_rule(3 if self.log_discrimination_sd.any() else 1), strict=True):

@@ -83,7 +83,7 @@ class Likelihood:
         self._blocks = blocks
         self._constant = model.family.constant(cells.values, cells.words)
 
-    def on(self, grid: Grid) -> "Likelihood":
+    def on(self, grid: Grid) -> Likelihood:
         small = max(len(block.rows) for block in self._blocks) * grid.table_nodes.shape[1] <= CHUNK
         return Likelihood(self.model, grid, self._blocks if small else None)
 
@@ -173,13 +173,13 @@ class Likelihood:
         for block in self._blocks:
             tables = self._score_tables(block, state.point)
             parts = block.project(tables, self.model.index[:, block.owners], self._size, weights)
-            factors = list(map(iadd, factors, parts)) if factors else parts
+            factors = list(map(iadd, factors, parts, strict=True)) if factors else parts
         if prior := self.model.prior:
             slopes = derivatives.first(prior.natural, state.point[prior.places])
             statistics = prior.statistics(self.grid.table_nodes).astype(np.float32)
             for r, weight in enumerate(weights):
                 scores = np.einsum("ksu,su->ku", slopes, statistics @ weight.T)
-                own = sum(map(selector, prior.places, [self._size] * len(scores), scores))
+                own = sum(map(selector, prior.places, [self._size] * len(scores), scores, strict=True))
                 factors[r] = (sparse.csr_array(factors[r]) + own).astype(np.float32)
         return [compact(factor) if sparse.issparse(factor) else factor for factor in factors]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from elocute.irt.estimates import Estimates
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 # Pairs grow with the square of the respondents, so past this many they are given only on request.
 ALL_PAIRS_UP_TO = 20

@@ -12,8 +12,8 @@ from scipy.sparse.csgraph import connected_components
 from elocute.errors import InputError
 from elocute.irt.arrays import Array
 
-ModelName = Literal["beta3", "counts", "rasch", "1pl", "2pl", "3pl"]
-MODELS: tuple[ModelName, ...] = get_args(ModelName)
+type ModelName = Literal["beta3", "counts", "rasch", "1pl", "2pl", "3pl"]
+MODELS: tuple[ModelName, ...] = get_args(ModelName.__value__)
 BINARY_MODELS = MODELS[2:]
 
 MAX_RESPONSES = 20_000_000
@@ -38,7 +38,7 @@ class Responses:
     def per_respondent(self) -> Array:
         return np.bincount(self.respondent, minlength=len(self.respondents))
 
-    def every(self, stride: int, side: Literal["respondents", "items"]) -> "Responses":
+    def every(self, stride: int, side: Literal["respondents", "items"]) -> Responses:
         """The cells of evenly spaced members of one side."""
         down, across = (1, stride) if side == "items" else (stride, 1)
         keep = (self.respondent % down == 0) & (self.item % across == 0)

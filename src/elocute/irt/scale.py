@@ -45,7 +45,7 @@ class Scale:
     log_precision: tuple[float, float]  # the same for a new respondent's precision, in counts
 
     @classmethod
-    def of(cls, model: ModelName, responses: Responses, calibration: Calibration) -> "Scale":
+    def of(cls, model: ModelName, responses: Responses, calibration: Calibration) -> Scale:
         """The items that had responses."""
         size, rough = len(responses.items), float(calibration.items_integrated)
         items = Items(

@@ -47,7 +47,7 @@ def load_scale(path: str | PathLike[str]) -> Scale:
         _require(document["format"] == FORMAT)
         if document["version"] == VERSION:
             return _scale(document)
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except KeyError, TypeError, ValueError, RecursionError:
         raise InputError(f"{path} is not a saved scale, or it is damaged") from None
     raise InputError(f"{path} is a scale in format {document['version']!r}, and this Elocute reads format {VERSION}")
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 from elocute.errors import InputError
 
@@ -43,9 +43,15 @@ def typed(name: str, value: Any, kind: Any) -> Any:
     return value
 
 
+def unaliased(kind: Any) -> Any:
+    """What a `type` statement stands for."""
+    return unaliased(kind.__value__) if isinstance(kind, TypeAliasType) else kind
+
+
 def _fits(value: Any, kind: Any) -> bool:
+    kind = unaliased(kind)
     origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
+    if origin is Union:
         return any(_fits(value, part) for part in parts)
     if origin is Literal:
         return value in parts
@@ -59,8 +65,9 @@ def _fits(value: Any, kind: Any) -> bool:
 
 
 def _described(kind: Any) -> str:
+    kind = unaliased(kind)
     origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
+    if origin is Union:
         return " or ".join(_described(part) for part in parts if part is not NoneType)
     if origin is Literal:
         return " or ".join(map(repr, parts))

@@ -76,7 +76,7 @@ class Scoring:
         return pronunciation.encode(engine.score(self.wav, self.text))
 
 
-Job = Synthesis | Recognition | Scoring
+type Job = Synthesis | Recognition | Scoring
 
 
 class Pending(NamedTuple):

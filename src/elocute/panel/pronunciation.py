@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from elocute.scoring.results import Result
 
 
-def encode(result: "Result") -> str:
+def encode(result: Result) -> str:
     """[status, accuracy, words]. A word is [text, score, error, phones], and a phone [phone, score, error, heard]."""
     words = [
         [word.text, word.scores.accuracy, word.error, [_cut(p.phone, p.score, p.error, p.heard) for p in word.phones]]

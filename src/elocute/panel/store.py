@@ -17,7 +17,7 @@ from elocute.panel.study import Cell, Sentence, Study, Version, VoiceSetting
 
 CLEAN = math.inf  # the signal-to-noise ratio of a clip with no noise added
 
-StorePath = str | os.PathLike[str]
+type StorePath = str | os.PathLike[str]
 
 _CELLS = """
     SELECT speech, sentence, voice, noise, recognizer, transcript, normalised, errors, cut_short, failure

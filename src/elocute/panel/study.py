@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-Attribute = str | float
+type Attribute = str | float
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from elocute.errors import InputError
 from elocute.panel import pronunciation
@@ -15,8 +15,6 @@ from elocute.panel.normalise import normalise
 from elocute.panel.store import CLEAN, Key
 from elocute.panel.study import Attribute, VoiceSetting
 from elocute.tables import Table, read_table
-
-T = TypeVar("T")
 
 MAX_CHARACTERS = 10_000  # of a reference or a transcript: about ten minutes of speech
 REQUIRED = ("utterance", "reference", "recognizer", "transcript")
@@ -62,8 +60,8 @@ def read_transcripts(path: str | PathLike[str]) -> Transcripts:
     spoken_by = _agreed(table, "voice", utterances, voices)
     read.speeches = {name: Speech(said[name], spoken_by.get(name)) for name in said}
 
-    keys = list(map(Key, utterances, _parsed(table, "noise", _noise), recognizers))
-    answers = list(map(Answer, transcripts, _parsed(table, "failure", _failure)))
+    keys = list(map(Key, utterances, _parsed(table, "noise", _noise), recognizers, strict=True))
+    answers = list(map(Answer, transcripts, _parsed(table, "failure", _failure), strict=True))
     if table.find("normalised") is None:  # in an export, "NA" is what a recognizer heard
         answers = [Answer("", a.failure or "missing from the table") if a.transcript in MISSING else a for a in answers]
     for line, answer in zip(table.lines, answers, strict=True):
@@ -109,7 +107,7 @@ def _read_voices(table: Table, read: Transcripts) -> Sequence[str | None]:
     return ids
 
 
-def _parsed(table: Table, name: str, parse: Callable[[str], T]) -> list[T]:
+def _parsed[T](table: Table, name: str, parse: Callable[[str], T]) -> list[T]:
     """A column's values. An optional one that is absent reads as empty cells."""
     aliases = (name, "recogniser") if name == "recognizer" else (name,)
     if name not in REQUIRED and table.find(name) is None:
@@ -137,7 +135,7 @@ def _names(table: Table, column: str, exact: bool = False) -> list[str]:
     return _parsed(table, column, parse)
 
 
-def _agreed(
+def _agreed[T](
     table: Table, column: str, keys: Iterable[Any], values: Iterable[T | None], form: Callable[[T], object] = repr
 ) -> dict[Any, T]:
     """The one value that the rows of each key give."""
@@ -154,7 +152,7 @@ def _agreed(
     return {key: value for key, (_, value) in first.items()}
 
 
-def _filled(keys: Iterable[T], values: Iterable[str]) -> dict[T, str]:
+def _filled[T](keys: Iterable[T], values: Iterable[str]) -> dict[T, str]:
     return {key: value for key, value in zip(keys, values, strict=True) if value}
 
 
@@ -225,5 +223,5 @@ def _controls(cell: str) -> tuple[str, ...] | None:
 def _pronunciation(cell: str) -> str | None:
     try:
         return cell if cell and pronunciation.decode(cell) else None
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise InputError("is not as 'elocute panel export' writes it: remove the column") from None

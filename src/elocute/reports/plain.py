@@ -9,7 +9,7 @@ def print_table(title: str, rows: Iterable[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     print(f"\n{title}")
     for line in lines:
-        print("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
+        print("  " + "  ".join(map(str.ljust, line, widths, strict=True)).rstrip())
 
 
 def printable(text: str) -> str:

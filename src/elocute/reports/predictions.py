@@ -6,7 +6,7 @@ from elocute.plurals import counted
 from elocute.reports.figures import interval, number, percent
 from elocute.reports.plain import print_table, printable
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _TITLES = {"random": "Random clips", "sentence": "Unseen sentences", "voice": "Unseen voices"}
 

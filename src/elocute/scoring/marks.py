@@ -32,7 +32,8 @@ def mark(outputs: Mapping[str, Floats], word: Ints) -> Marks:
     words = words[firsts]
     if "wrong" in outputs:
         wrong = outputs["wrong"]
-        beside = np.maximum(np.append(wrong[1:], -np.inf), np.append(-np.inf, wrong[:-1]))
+        padded = np.pad(wrong, 1, constant_values=-np.inf)
+        beside = np.maximum(padded[2:], padded[:-2])
         wrong = wrong - _EXPLAINED * (beside - wrong).clip(0)
         lost = (phones - np.interp(wrong, _LOGITS, _CEILINGS)).clip(0)
         phones -= lost

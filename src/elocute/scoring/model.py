@@ -21,7 +21,7 @@ SHIPPED = Path(__file__).parent.parent / "model"
 MANIFEST, ENCODER, HEAD, SCORER = "model.json", "encoder.onnx", "head.onnx", "scorer.onnx"
 RANGES = "ranges.safetensors"
 
-Folder = str | os.PathLike[str]
+type Folder = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

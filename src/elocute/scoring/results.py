@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from elocute.audio import Seconds
 
-Status = Literal["scored", "no_speech", "wrong_text"]
+type Status = Literal["scored", "no_speech", "wrong_text"]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from elocute.scoring.scorer import Scorer
 from elocute.server.settings import Settings
 from elocute.server.uploads import Upload
 
-Present = Callable[[Result], dict[str, Any]]
+type Present = Callable[[Result], dict[str, Any]]
 
 LARGEST_UPLOADS_HELD = 4  # for each worker
 

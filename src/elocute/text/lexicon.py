@@ -80,7 +80,7 @@ class Lexicon:
         self.user: Mapping[str, Sequence[Reading]] = {fold(word): found for word, found in entries.items()} | entries
         self._remembered = lru_cache(maxsize=_WORDS_REMEMBERED)(self._pronounce)
 
-    def __reduce__(self) -> tuple[type["Lexicon"], tuple[object]]:
+    def __reduce__(self) -> tuple[type[Lexicon], tuple[object]]:
         return Lexicon, (self.user,)
 
     def is_listed(self, word: str) -> bool:

@@ -10,8 +10,8 @@ from elocute.errors import InputError
 from elocute.text.characters import headword
 from elocute.text.phones import PHONE_IDS, VOWELS, Reading, base, parse_reading
 
-Entries = dict[str, list[Reading]]
-Pronunciations = str | Sequence[str] | Sequence[Sequence[str]]
+type Entries = dict[str, list[Reading]]
+type Pronunciations = str | Sequence[str] | Sequence[Sequence[str]]
 
 _COMMENT = re.compile(r'^\s*"?(?:;;;|#|sep=.$).*|\s#.*')
 _ROW = re.compile(r'[\s,;|]*(?:"(?P<quoted>[^"]*)"|(?P<bare>[^\s,;|]+))(?P<rest>.*)')

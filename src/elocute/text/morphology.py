@@ -6,7 +6,7 @@ from itertools import product
 
 from elocute.text.phones import Reading, is_vowel
 
-LookUp = Callable[[str], Sequence[Reading]]
+type LookUp = Callable[[str], Sequence[Reading]]
 
 _SIBILANTS = {"S", "Z", "SH", "ZH", "CH", "JH"}
 _VOICELESS = {"P", "T", "K", "F", "TH", "S", "SH", "CH"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from elocute.errors import InputError
 
 # One way to say a word.
-Reading = tuple[str, ...]
+type Reading = tuple[str, ...]
 MAX_PHONES = 200
 
 _VOWEL_IPA = {

@@ -14,7 +14,7 @@ def degrade(samples: Floats, copy: int, rng: np.random.Generator) -> Floats:
     if rng.random() < 0.2:
         samples = add_noise(samples, rng.uniform(20, 35), rng.uniform(0, 1), rng)
     if rng.random() < 0.6:
-        return telephone(samples, low_cut=rng.choice([0, 300]))
+        return telephone(samples, low_cut=float(rng.choice([0, 300])))
     container, codec = [("webm", "libopus"), ("mp3", "libmp3lame")][rng.integers(2)]
     return load(transcode(samples, container, codec, bit_rate=int(rng.choice([16_000, 24_000, 32_000]))))
 

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 
 from elocute.files import write_atomically
 
-Arrays = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 # Raise this when a change to the code changes what a step computes.
 _VERSION = 2
@@ -36,7 +36,7 @@ class Cache:
     def read(self, step: str, key: str) -> Arrays | None:
         try:
             return load_file(self._folder / step / key)
-        except (FileNotFoundError, SafetensorError):
+        except FileNotFoundError, SafetensorError:
             return None
 
     def write(self, step: str, key: str, arrays: Arrays) -> None:

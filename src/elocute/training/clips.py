@@ -24,7 +24,7 @@ from elocute.training.splicing import cut, excerpt, join, mispronounce
 from elocute.training.teacher import Teacher
 
 SILENCE, UNKNOWN = len(PHONES), -100
-Edit = Literal["mispronounce", "excerpt"]
+type Edit = Literal["mispronounce", "excerpt"]
 _LEAD = 25  # frames of digital silence around a degraded copy
 
 
@@ -108,4 +108,4 @@ def _timeline(utterance: Utterance, places: Ints) -> Ints:
     """A label for each 10 ms. Nobody knows what was said in place of a phone that was rated wrong."""
     scores = np.concatenate([word.phone_scores for word in utterance.words])
     said = np.where(scores >= 1, phone_ids([phone for word in utterance.phones for phone in word]), UNKNOWN)
-    return np.append(said, SILENCE if len(places) > 1 else UNKNOWN)[places]
+    return np.asarray(np.append(said, SILENCE if len(places) > 1 else UNKNOWN)[places])

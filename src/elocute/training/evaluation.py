@@ -20,7 +20,7 @@ FIGURES = (*COLUMNS, "error_f1")
 
 DETECTED_BELOW = 38.0  # for the error F1: a score under this, of 100, is a detection; chosen on training speakers
 
-Row = dict[str, float | None]
+type Row = dict[str, float | None]
 
 # On the test split of speechocean762, as their papers give them.
 PUBLISHED: dict[str, Row] = {

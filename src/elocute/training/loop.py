@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,9 +14,8 @@ from tqdm import trange
 
 from elocute.training.cache import Cache, digest
 
-Batch = dict[str, Tensor]
-Schedule = Callable[[float], float]  # the learning rate after so many epochs
-Network = TypeVar("Network", bound=nn.Module)
+type Batch = dict[str, Tensor]
+type Schedule = Callable[[float], float]  # the learning rate after so many epochs
 
 
 def cosine(peak: float, epochs: int) -> Schedule:
@@ -49,7 +48,7 @@ class Trainer:
         torch.manual_seed(seed)
         return np.random.default_rng(seed)
 
-    def create(self, make: Callable[[], Network], name: str) -> Network:
+    def create[Network: nn.Module](self, make: Callable[[], Network], name: str) -> Network:
         self.rng(name)
         return make().to(self.device)
 

@@ -81,7 +81,8 @@ def train_member(
     chances = np.array([_chance(example) for example in examples])
 
     def batches(rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
-        chosen = [examples[n] for n in rng.choice(len(examples), sum(plain), replace=False, p=chances / chances.sum())]
+        drawn = rng.choice(len(examples), sum(plain), replace=False, p=chances / chances.sum())
+        chosen = [examples[n] for n in drawn.tolist()]
         for progress, rows in batches_by_length([len(example) for example in chosen], recipe.batch_phones, rng):
             yield progress, collate([chosen[row] for row in rows], member.fields)
 

@@ -9,7 +9,7 @@ from pocketsphinx import Decoder
 from elocute.audio import Floats
 from elocute.text.phones import base
 
-Readings = Sequence[Sequence[str]]
+type Readings = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Teacher:
                     decoder.add_word(variant, spelled[number], update=False)
             names.append(name)
             numbers.append(variants)
-        pcm = (samples / max(np.abs(samples).max(), 1e-6) * 20_000).astype(np.int16).tobytes()
+        pcm = (samples / np.abs(samples).max(initial=1e-6) * 20_000).astype(np.int16).tobytes()
         try:
             decoder.reinit_feat()  # its noise estimate would carry over from the previous clip
             decoder.set_align_text(" ".join(names))

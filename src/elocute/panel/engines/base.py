@@ -12,7 +12,7 @@ from typing import ClassVar, Literal
 
 from elocute.audio import Audio
 
-Control = Literal["pitch", "rate"]
+type Control = Literal["pitch", "rate"]
 
 
 class EngineError(Exception):

@@ -33,7 +33,7 @@ class Piper(Synthesizer):
     labels = ("locale", "gender")
 
     def check(self) -> None:
-        require_extra("panel", "piper")
+        require_extra("panel", "piper_tts")
 
     def version(self) -> str:
         return f"piper-tts {version('piper-tts')}"
@@ -47,7 +47,7 @@ class Piper(Synthesizer):
         return ["rate"] if 0.75 <= voice.rate <= 1.35 else []
 
     def synthesize(self, text: str, voice: Voice) -> Audio:
-        from piper import PiperConfig, PiperVoice, SynthesisConfig
+        from piper_tts import PiperConfig, PiperVoice, SynthesisConfig
 
         if voice.name not in self._loaded:
             model, config = self._files(voice.name)

@@ -20,9 +20,9 @@ from elocute.panel.engines.piper import Piper
 from elocute.panel.engines.sphinx import Sphinx
 from elocute.panel.engines.wav2vec2 import Wav2Vec2
 from elocute.panel.engines.whisper import Whisper
-from elocute.panel.fields import check_keys, remedy, typed
+from elocute.panel.fields import check_keys, remedy, typed, unaliased
 
-Role = Literal["synthesizer", "recognizer"]
+type Role = Literal["synthesizer", "recognizer"]
 
 SYNTHESIZERS: Mapping[str, type[Synthesizer]] = {
     "espeak-ng": Espeak,
@@ -51,7 +51,7 @@ class Recipe:
     folder: Path  # the plan's, from which relative paths start
 
     @classmethod
-    def checked(cls, role: Role, entry: Mapping[str, Any], reserved: Collection[str], folder: Path) -> "Recipe":
+    def checked(cls, role: Role, entry: Mapping[str, Any], reserved: Collection[str], folder: Path) -> Recipe:
         """From a plan's entry. Its keys that are not `reserved` are the engine's options."""
         if "engine" not in entry:
             raise InputError('engine is missing: add engine = "..."')
@@ -73,7 +73,8 @@ class Recipe:
         options = json.loads(self.options)
         for key, parameter in _parameters(kind).items():
             value = options.get(key, parameter.default)
-            if value is not None and Path in (parameter.annotation, *get_args(parameter.annotation)):
+            annotation = unaliased(parameter.annotation)
+            if value is not None and Path in (annotation, *get_args(annotation)):
                 options[key] = self.folder / Path(value).expanduser()
             elif key == "model" and key in options and (local := self.folder / Path(str(value)).expanduser()).is_dir():
                 options[key] = str(local) if kind in (Whisper, Wav2Vec2) else value

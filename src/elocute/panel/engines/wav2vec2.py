@@ -41,7 +41,7 @@ class Wav2Vec2(Recognizer):
         return " ".join("".join(symbols.get(int(symbol), "") for symbol, _ in groupby(best)).split())
 
     @cached_property
-    def _loaded(self) -> tuple["Network", dict[int, str]]:
+    def _loaded(self) -> tuple[Network, dict[int, str]]:
         folder = model_folder(self.model, _FILES)
         config, preprocessor, vocabulary = (json.loads((folder / name).read_bytes()) for name in _FILES[:-1])
         symbols = {place: text.replace("|", " ") for text, place in vocabulary.items() if text[0] not in "<["}
@@ -116,7 +116,7 @@ class Network:
         return self._linear(inner, f"{name}.feed_forward.output_dense")
 
     def _linear(self, x: Floats, name: str) -> Floats:
-        y = x @ self._weights[f"{name}.weight"].T
+        y: Floats = x @ self._weights[f"{name}.weight"].T
         if f"{name}.bias" in self._weights:
             y += self._weights[f"{name}.bias"]
         return y

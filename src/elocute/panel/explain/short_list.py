@@ -16,7 +16,7 @@ SIZES = (5, 10, 15, 20, 30, 50, 100, 200, 500)
 ENOUGH = 0.98
 RANDOM_LISTS = 100
 
-Check = Callable[[Array], float]
+type Check = Callable[[Array], float]
 
 
 def short_list(study: Study, answers: Answers, recognizers: list[Record], voices: list[Record]) -> Record | None:

@@ -10,7 +10,7 @@ from pocketsphinx import LogMath, NGramModel, get_model_path
 
 from elocute.text.phones import PHONES
 
-Sounds = tuple[str, ...]  # phones without stress
+type Sounds = tuple[str, ...]  # phones without stress
 
 START, END = "<s>", "</s>"
 UNKNOWN = -8.0  # the log probability of a word that the model lacks: about that of its rarest

@@ -17,7 +17,7 @@ from elocute.panel.predict.examples import Example, Setting
 from elocute.panel.predict.relevance import attribute_spreads
 from elocute.panel.predict.word_risk import WordRisk
 
-Terms = dict[str, float]
+type Terms = dict[str, float]
 
 # Each kind of term is scaled by how large its effect may be, as a standard deviation in logits. One penalty then
 # shrinks them as a mixed model would, and a term for a sentence or speaker not yet seen is simply absent.
@@ -48,7 +48,7 @@ class Predictor:
         design = _only(self._columns, design)
         difficulty = np.array([example.difficulty for example in examples])
         # A fractional response is a success and a failure, weighted.
-        self._regression = LogisticRegression(C=1 / DISPERSION, solver="newton-cg", tol=1e-6).fit(
+        self._regression = LogisticRegression(alpha=DISPERSION, solver="newton-cg", tol=1e-6).fit(
             sparse.vstack([design, design]), np.repeat([1, 0], len(examples)), np.r_[difficulty, 1 - difficulty]
         )
 

@@ -64,7 +64,8 @@ def _decode(header: str | None) -> dict[str, Any]:
         raise InputError(f"the {HEADER} header is missing: this server assesses a known text, and does not transcribe")
     try:
         # Either alphabet of base64, padded or not. Clients that paste the text into their JSON leave line breaks raw.
-        fields = json.loads(base64.urlsafe_b64decode(header + "=="), strict=False)
+        standard = header.replace("-", "+").replace("_", "/")
+        fields = json.loads(base64.b64decode(standard + "=="), strict=False)
         return {name.lower(): value for name, value in fields.items() if value is not None}
     except (ValueError, AttributeError, RecursionError) as error:
         raise InputError(f"the {HEADER} header must be the base64 of a JSON object in UTF-8") from error

@@ -10,7 +10,7 @@ from elocute.scoring.results import Phone, Result, UtteranceScores, Word
 from elocute.server.azure.parameters import Parameters
 from elocute.text.phones import base, ipa
 
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
 
 MISPRONOUNCED_BELOW = 60
 _TICKS = 10_000_000  # a second

@@ -27,7 +27,7 @@ class Signature(Credentials):
     secret: str
     region: str
 
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response]:
         now = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         signed = {"host": request.headers["Host"], "x-amz-date": now, **self.headers}
         names = ";".join(signed)

@@ -6,7 +6,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import httpx
 
@@ -14,8 +14,6 @@ from elocute.errors import InputError
 from elocute.panel.engines.base import Engine
 from elocute.panel.engines.cloud.keys import read_key
 from elocute.panel.engines.cloud.transport import Credentials, Reply, Transport, is_local
-
-T = TypeVar("T")
 
 
 @dataclass(kw_only=True, eq=False)
@@ -56,7 +54,7 @@ class Service(Engine):
         if has_key and url.scheme == "http" and not is_local(url):
             raise InputError("url must start with https://, or the key would travel unencrypted")
 
-    def post(self, path: str, read: Callable[[Reply], T], **request: Any) -> T:
+    def post[T](self, path: str, read: Callable[[Reply], T], **request: Any) -> T:
         with self._lock:
             if self._transport is None:
                 self.check()

@@ -9,14 +9,12 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import httpx
 
 from elocute.panel.engines.base import EngineError
 from elocute.panel.engines.cloud.keys import redact
-
-T = TypeVar("T")
 
 FIRST_WAIT = 1.0  # seconds, doubled at each retry
 LONGEST_WAIT = 120.0
@@ -46,10 +44,10 @@ class Credentials(httpx.Auth):
     secrets: tuple[str, ...] = ()
 
     @staticmethod
-    def bearer(key: str) -> "Credentials":
+    def bearer(key: str) -> Credentials:
         return Credentials({"Authorization": f"Bearer {key}"}, (key,))
 
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response]:
         request.headers.update(self.headers)
         yield request
 
@@ -78,7 +76,7 @@ class Transport:
         self._outages = 0
         self._stopped: str | None = None
 
-    def post(self, path: str, read: Callable[[Reply], T], **request: Any) -> T:
+    def post[T](self, path: str, read: Callable[[Reply], T], **request: Any) -> T:
         """What `read` makes of a successful reply. It may raise EngineError, or TryAgain."""
         try:
             with self._slots:
@@ -88,7 +86,7 @@ class Transport:
         # Raised out here, it has no cause attached that could hold a key.
         raise EngineError(reason)
 
-    def _post_with_retries(self, path: str, read: Callable[[Reply], T], request: Mapping[str, Any]) -> T:
+    def _post_with_retries[T](self, path: str, read: Callable[[Reply], T], request: Mapping[str, Any]) -> T:
         attempt = 0
         while True:
             self._wait_for_turn()
@@ -158,10 +156,10 @@ class Transport:
         return failure
 
 
-def _understood(reply: Reply, read: Callable[[Reply], T]) -> T:
+def _understood[T](reply: Reply, read: Callable[[Reply], T]) -> T:
     try:
         return read(reply)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         shown = reply.body.decode(errors="replace") or "it is empty"
         raise EngineError(f"the reply is not in the service's format: {shown}") from None
 
@@ -180,5 +178,5 @@ def _date(written: str) -> float | None:
     try:
         parsed = parsedate_to_datetime(written)
         return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
