@@ -200,7 +200,7 @@ def test_practice_from_a_file(results, capsys):
 def test_a_report_never_replaces_data(results, refusal):
     (manifest := results.with_name("class.csv")).write_text("audio,text,speaker\n")
     assert "would overwrite the results" in refusal("class-report", results, "--out", results)
-    assert "not an earlier report" in refusal("class-report", results, "--csv", manifest)
+    assert "not an earlier spreadsheet" in refusal("class-report", results, "--csv", manifest)
     assert "line 1" in refusal("class-report", manifest)
     assert manifest.read_text() == "audio,text,speaker\n"
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from elocute.audio import Floats
 from elocute.errors import InputError
+from elocute.turns import give_way
 
 
 class Graph:
@@ -35,5 +36,6 @@ class Graph:
         self._outputs = [node.name for node in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]:
+        give_way()
         outputs = self._session.run(None, inputs)
         return dict(zip(self._outputs, outputs, strict=True))

@@ -12,6 +12,7 @@ from elocute.acoustics.posteriors import Posteriors, Spikes, find_spikes
 from elocute.acoustics.words import Match, Said, match_words
 from elocute.audio import Floats
 from elocute.text.phones import PHONE_IDS, base
+from elocute.turns import give_way
 
 MAX_PHONES = 48  # in a phrase of more than one word
 _MAX_GAP = 5 * FRAMES_PER_SECOND  # a longer pause always ends a phrase
@@ -82,6 +83,7 @@ def lay_out(posteriors: Posteriors, words: Sequence[Readings]) -> Layout:
     places = [np.repeat(np.arange(len(group)), [len(phones[said.index]) for said in group]) for group in groups]
     peaks, others = [], []
     for numbers, low, high in zip(ids, lows, highs, strict=True):
+        give_way()
         # Frames repeat in the rare phrase that has too few for its phones.
         window = np.linspace(low, high - 1, max(high - low, 2 * len(numbers))).round().astype(np.int64)
         peaks.append(window[force(text_only[window], numbers)])

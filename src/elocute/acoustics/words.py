@@ -16,6 +16,7 @@ from elocute.acoustics.posteriors import Spikes
 from elocute.audio import Floats
 from elocute.text import distance
 from elocute.text.phones import PHONES, VOWELS
+from elocute.turns import give_way
 
 # Spikes kept in view on each side of the best place so far: about two minutes of speech. It makes the work linear.
 _REACH = 1500
@@ -78,6 +79,7 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
 
         It runs backwards if step is -1.
         """
+        give_way()
         passed = np.zeros(len(entry))
         added[window][::step].cumsum(out=passed[1:])
         scores = np.maximum.accumulate(entry[::step] - passed)[None].repeat(len(readings), axis=0)

@@ -20,6 +20,10 @@ _MAX_LINE_BYTES = 128 * 2**20  # the longest text that can be scored gives about
 type Record = dict[str, Any]
 
 
+class NewerFormat(InputError):
+    """The results are a later release's."""
+
+
 @dataclass(frozen=True)
 class Line:
     number: int
@@ -69,7 +73,7 @@ def read_lines(path: Path) -> Iterator[Line]:
                 if not isinstance(record, dict) or not isinstance(record.get("id"), str | int):
                     raise _foreign(path, number)
                 if record.get(MARK, FORMAT) != FORMAT:
-                    raise InputError(f"{path} has format {record[MARK]!r}, and this release reads {FORMAT}: upgrade")
+                    raise NewerFormat(f"{path} has format {record[MARK]!r}, and this release reads {FORMAT}: upgrade")
                 any_record = True
                 yield Line(number, start - len(content), content, record)
     except OSError as error:

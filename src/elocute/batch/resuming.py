@@ -3,17 +3,31 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from filelock import FileLock, Timeout
 
 from elocute.batch.items import Item
-from elocute.batch.results import MARK, Line, Record, read_lines
+from elocute.batch.results import MARK, Line, NewerFormat, Record, read_lines
 from elocute.batch.worklist import Worklist
 from elocute.errors import InputError
 from elocute.files import replacing
+from elocute.outputs import Kind
+
+
+def is_results(path: Path) -> bool:
+    """Whether it starts with a record of ours. A later line that is not is found when the run resumes."""
+    try:
+        return all(MARK in line.record for line in islice(read_lines(path), 1))
+    except NewerFormat:
+        raise
+    except InputError:
+        return False
+
+
+RESULTS = Kind("the results file", is_results)
 
 
 @contextmanager
@@ -72,7 +86,6 @@ def resume(
 def put_in_order(out: Path, worklist: Worklist) -> None:
     """Rewrite `out` as the finished records, in the source's order."""
     with replacing(out) as new, out.open("rb") as old:
-        shutil.copymode(out, new.name)
         for place, start, length in worklist.done():
             old.seek(start)
             line = _ended(old.read(length))

@@ -13,11 +13,11 @@ from tqdm import tqdm
 from elocute.batch import summary
 from elocute.batch.items import Item
 from elocute.batch.jobs import Settings, failure_line, is_current, problem_with, score_item
-from elocute.batch.resuming import locked, put_in_order, resume
+from elocute.batch.resuming import RESULTS, is_results, locked, put_in_order, resume
 from elocute.batch.speakers import Naming
 from elocute.batch.worklist import Worklist
 from elocute.errors import InputError
-from elocute.files import check_outputs
+from elocute.outputs import check_outputs
 from elocute.parallel import Executor
 from elocute.text import Lexicon, read_text
 
@@ -46,6 +46,7 @@ def score_batch(
     model: PathName | None = None,
     encoder: PathName | None = None,
     lexicon: PathName | None = None,
+    force: bool = False,
     progress: bool = False,
 ) -> Tally:
     """Score a manifest, a Kaldi data folder or a folder of recordings into `out`, or finish an earlier run of it.
@@ -58,7 +59,7 @@ def score_batch(
     if not source.exists():
         raise InputError(f"{source} does not exist")
     inputs = {"the manifest": source, "the lexicon": None if lexicon is None else Path(lexicon)}
-    check_outputs(inputs, {"--out": out, "--csv": table})
+    check_outputs(inputs, {RESULTS: out, summary.SUMMARY: table}, force=force)
     settings = Settings(*(None if path is None else Path(path).absolute() for path in (model, encoder, lexicon)))
     digest = settings.digest()
     if text is not None:
@@ -66,9 +67,12 @@ def score_batch(
     with ExitStack() as stack:
         worklist = stack.enter_context(closing(Worklist(source, text, speaker_from)))
         if table:
-            summary.check_destination(table)
+            table.parent.mkdir(parents=True, exist_ok=True)
         with Executor(workers, scheduler) as executor:
             stack.enter_context(locked(out))
+            if force and out.exists() and not is_results(out):
+                settings.load()
+                out.write_bytes(b"")
             # A wrong option must not set results aside, so the scorer is first loaded here if any are to go.
             moved = resume(out, worklist, partial(is_current, digest=digest), check=settings.load)
             tally = Tally(reused=sum(1 for _ in worklist.done()), superseded=moved)

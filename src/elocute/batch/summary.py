@@ -3,21 +3,13 @@
 from pathlib import Path
 
 from elocute.batch.results import Record, read_lines
-from elocute.errors import InputError
+from elocute.outputs import Kind, starting
 from elocute.tables import write_table
 
 _SCORES = ("total", "accuracy", "completeness", "fluency", "prosody")
 _ERRORS = {"mispronounced": "mispronunciation", "omitted": "omission", "inserted": "insertion"}
 HEADER = ("id", "speaker", "audio", "status", *_SCORES, "duration", "words", *_ERRORS, "text", "failure")
-
-
-def check_destination(path: Path) -> None:
-    """Only an earlier summary may be replaced, and not one to which somebody has added a column."""
-    if path.exists():
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if file.readline(1000) not in ("", ",".join(HEADER) + "\n"):
-                raise InputError(f"{path} is not a summary from 'elocute batch': name another file with --csv")
-    path.parent.mkdir(parents=True, exist_ok=True)
+SUMMARY = Kind("the summary", starting(",".join(HEADER) + r"\r?\n"))  # not one with a column of the user's
 
 
 def write_summary(results: Path, path: Path) -> None:

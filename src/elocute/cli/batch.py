@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from elocute.cli.options import Commands, add_lexicon_option, add_model_options
+from elocute.cli.options import Commands, add_force_option, add_lexicon_option, add_model_options
 
 
 def add_parser(commands: Commands) -> None:
@@ -32,6 +32,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which must see the same files"
     )
+    add_force_option(parser)
     add_lexicon_option(parser)
     add_model_options(parser)
     parser.set_defaults(run=run)
@@ -40,7 +41,7 @@ def add_parser(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> None:
     from elocute.batch import score_batch
 
-    names = ("text", "speaker_from", "csv", "workers", "scheduler", "model", "encoder", "lexicon")
+    names = ("text", "speaker_from", "csv", "workers", "scheduler", "model", "encoder", "lexicon", "force")
     tally = score_batch(args.source, args.out, progress=True, **{name: getattr(args, name) for name in names})
     counts = f"{tally.scored:,} scored, {tally.reused:,} already done, {tally.failed:,} failed"
     print(f"{counts}: see {args.out}", file=sys.stderr)

@@ -5,10 +5,10 @@ import json
 import sys
 from pathlib import Path
 
-from elocute.cli.options import Commands
+from elocute.cli.options import Commands, add_force_option
 from elocute.errors import require_extra
 from elocute.files import write_atomically
-from elocute.reports.destinations import check_destinations
+from elocute.outputs import CLASS_REPORT, CLASS_TABLE, check_outputs
 
 
 def add_parser(commands: Commands) -> None:
@@ -21,12 +21,14 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--sentences", metavar="FILE", type=Path, help="choose practice from this text (default: what the class read)"
     )
+    add_force_option(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
     require_extra("irt", "scipy", "jinja2")
-    check_destinations({"the results": args.results, "the sentences": args.sentences}, args.out, args.csv)
+    inputs = {"the results": args.results, "the sentences": args.sentences}
+    check_outputs(inputs, {CLASS_REPORT: args.out, CLASS_TABLE: args.csv}, force=args.force)
     from elocute.batch import read_results
     from elocute.classroom import summarise
     from elocute.panel.sentences import read_sentences

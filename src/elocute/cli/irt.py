@@ -8,8 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from elocute.cli.options import Commands
-from elocute.files import check_outputs, write_atomically
+from elocute.cli.options import Commands, add_force_option
+from elocute.files import write_atomically
+from elocute.outputs import PLOT, SCALE, check_outputs
 from elocute.reports.plain import print_table, printable
 
 MODELS = ("beta3", "counts", "rasch", "1pl", "2pl", "3pl")
@@ -34,6 +35,7 @@ def add_parser(commands: Commands) -> None:
     fit.add_argument("--compare", nargs=2, action="append", metavar="ID", help="report this difference in ability")
     fit.add_argument("--save-scale", type=Path, metavar="FILE.json", help="for 'irt score' and 'irt select'")
     fit.add_argument("--plot", type=Path, metavar="FILE.svg", help="characteristic and information curves")
+    add_force_option(fit)
     fit.set_defaults(run=run_fit)
 
     two_level = actions.add_parser("two-level", help="split speech difficulty into sentences and voices")
@@ -86,7 +88,7 @@ def _layout(args: argparse.Namespace) -> Record:
 def run_fit(args: argparse.Namespace) -> None:
     from elocute import irt
 
-    check_outputs({"the table": args.table}, {"the scale": args.save_scale, "the plot": args.plot})
+    check_outputs({"the table": args.table}, {SCALE: args.save_scale, PLOT: args.plot}, force=args.force)
     fit = irt.fit(args.table, args.model, discrimination=args.discrimination, **_layout(args))
     result = fit.to_dict()
     if args.compare:

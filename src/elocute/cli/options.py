@@ -12,6 +12,10 @@ def add_encoder_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace files that are not Elocute's own earlier output")
+
+
 def add_lexicon_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lexicon", metavar="FILE", type=Path, help="your own pronunciations")
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from elocute.cli import panel_predict, panel_report
-from elocute.cli.options import Commands
+from elocute.cli.options import Commands, add_force_option
 from elocute.errors import InputError, require_extra
 
 STORE_HELP = "the study; made if it is new"
@@ -48,6 +48,7 @@ def add_parser(commands: Commands) -> None:
     exporting.add_argument("store", metavar="STUDY.db", type=Path)
     exporting.add_argument("--out", metavar="TABLE.csv", type=Path, help="a row for each cell")
     exporting.add_argument("--audio", metavar="FOLDER", type=Path, help="a WAV file for each speech")
+    add_force_option(exporting)
     exporting.set_defaults(run=run_export)
 
     panel_report.add_parser(subcommands)
@@ -109,9 +110,9 @@ def run_export(args: argparse.Namespace) -> None:
     from elocute.panel.exporting import export_audio, export_table
 
     if args.out:
-        print(f"Wrote {export_table(args.store, args.out):,} cells to {args.out}")
+        print(f"Wrote {export_table(args.store, args.out, force=args.force):,} cells to {args.out}")
     if args.audio:
-        print(f"Wrote {export_audio(args.store, args.audio):,} WAV files to {args.audio}")
+        print(f"Wrote {export_audio(args.store, args.audio, force=args.force):,} WAV files to {args.audio}")
 
 
 def _require_extra() -> None:

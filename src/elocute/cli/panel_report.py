@@ -5,10 +5,10 @@ import json
 import sys
 from pathlib import Path
 
-from elocute.cli.options import Commands
+from elocute.cli.options import Commands, add_force_option
 from elocute.errors import require_extra
 from elocute.files import write_atomically
-from elocute.reports.destinations import check_destinations
+from elocute.outputs import PANEL_REPORT, check_outputs
 
 
 def add_parser(subcommands: Commands) -> None:
@@ -20,12 +20,13 @@ def add_parser(subcommands: Commands) -> None:
     parser.add_argument(
         "--model", type=str.lower, choices=("counts", "beta3"), default="counts", help="default: counts"
     )
+    add_force_option(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
     require_extra("panel", "jiwer", "scipy", "jinja2")
-    check_destinations({"the study": args.store}, args.out)
+    check_outputs({"the study": args.store}, {PANEL_REPORT: args.out}, force=args.force)
     from elocute.panel.explain.analysis import explain
     from elocute.panel.store import read_study
     from elocute.reports.panel import panel_html

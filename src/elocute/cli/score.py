@@ -4,9 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from elocute.cli.options import Commands, add_lexicon_option, add_model_options
+from elocute.cli.options import Commands, add_force_option, add_lexicon_option, add_model_options
 from elocute.errors import InputError
-from elocute.files import check_outputs, write_atomically
+from elocute.files import write_atomically
+from elocute.outputs import RESULT_PAGE, TEXTGRID, check_outputs
 
 
 def add_parser(commands: Commands) -> None:
@@ -20,6 +21,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument("--json", action="store_true", help="print the whole result as JSON")
     parser.add_argument("--html", metavar="FILE", type=Path, help="also write a page, with the recording inside")
     parser.add_argument("--textgrid", metavar="FILE", type=Path, help="also write a Praat TextGrid")
+    add_force_option(parser)
     add_model_options(parser)
     parser.set_defaults(run=run)
 
@@ -31,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     if not args.audio.exists():  # said before a first run's download, not after it
         raise InputError(f"{args.audio} does not exist")
     inputs = {"the recording": args.audio, "the lexicon": args.lexicon}
-    check_outputs(inputs, {"the TextGrid": args.textgrid, "the page": args.html})
+    check_outputs(inputs, {TEXTGRID: args.textgrid, RESULT_PAGE: args.html}, force=args.force)
     phones = None if args.phones is None else [word.split() for word in args.phones.split("|")]
     scorer = Scorer(args.model, encoder=args.encoder, lexicon=args.lexicon)
     # Decoded once for the scorer and the page, as a pipe can be read only once.

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from elocute.files import check_outputs, write_atomically
+from elocute.files import write_atomically
+from elocute.outputs import PANEL_TABLE, Kind, check_outputs
 from elocute.panel import database
 from elocute.panel.store import CLEAN, StorePath, study_in
 from elocute.panel.transcript_table import DERIVED, OPTIONAL, REQUIRED, VERSIONS
 from elocute.tables import write_table
 
 
-def export_table(store: StorePath, table: StorePath) -> int:
+def export_table(store: StorePath, table: StorePath, *, force: bool = False) -> int:
     """A row for each cell; returns how many. What belongs to a speech as a whole is on its first row."""
-    check_outputs({"the study": Path(store)}, {"the table": Path(table)})
+    check_outputs({"the study": Path(store)}, {PANEL_TABLE: Path(table)}, force=force)
     with database.reading(Path(store)) as connection:
         study = study_in(connection)
         versions = {
@@ -44,7 +45,7 @@ def export_table(store: StorePath, table: StorePath) -> int:
     return len(rows)
 
 
-def export_audio(store: StorePath, folder: StorePath) -> int:
+def export_audio(store: StorePath, folder: StorePath, *, force: bool = False) -> int:
     """Each speech, without noise, as VOICE/SENTENCE.wav; returns how many."""
     with database.reading(Path(store)) as connection:
         voices = [name for (name,) in connection.execute("SELECT id FROM voices ORDER BY rowid")]
@@ -53,9 +54,15 @@ def export_audio(store: StorePath, folder: StorePath) -> int:
         for voice, sentence, wav in connection.execute(
             "SELECT voice, sentence, wav FROM audio JOIN speeches ON speech = id"
         ):
-            write_atomically(Path(folder, folders[voice], f"{_safe(sentence)}.wav"), wav)
+            path = Path(folder, folders[voice], f"{_safe(sentence)}.wav")
+            check_outputs({}, {_speech(wav): path}, force=force)
+            write_atomically(path, wav)
             count += 1
     return count
+
+
+def _speech(wav: bytes) -> Kind:
+    return Kind("the export of this speech", lambda path: path.read_bytes() == wav)
 
 
 def _file_names(names: list[str]) -> Iterator[str]:

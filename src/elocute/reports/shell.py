@@ -7,12 +7,13 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from elocute.outputs import BLANK_SEAL, sealed
 from elocute.reports import figures
 
 
 def render(template: str, **context: Any) -> bytes:
     """Every value is escaped, and the page has no script."""
-    return _environment().get_template(template).render(**context).encode(errors="replace")
+    return sealed(_environment().get_template(template).render(seal=BLANK_SEAL, **context).encode(errors="replace"))
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from elocute.audio import Seconds
+from elocute.outputs import BLANK_SEAL, sealed
 from elocute.scoring.results import Phone, Result
 
 
@@ -26,7 +27,7 @@ def textgrid(result: Result) -> str:
     }
     extent = ["xmin = 0", f"xmax = {result.duration}"]
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *extent]
-    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
+    lines += ["tiers? <exists>", f"size = {len(tiers)}", f"item []: ! {BLANK_SEAL}"]  # a comment
     for number, (name, labelled) in enumerate(tiers.items(), 1):
         intervals = list(_intervals(labelled, result.duration))
         fields = ['class = "IntervalTier"', f'name = "{name}"', *extent, f"intervals: size = {len(intervals)}"]
@@ -34,7 +35,7 @@ def textgrid(result: Result) -> str:
             quoted = label.replace('"', '""')
             fields += [f"intervals [{place}]:", f"    xmin = {start}", f"    xmax = {end}", f'    text = "{quoted}"']
         lines += [f"    item [{number}]:", *(f"        {field}" for field in fields)]
-    return "\n".join(lines) + "\n"
+    return sealed("\n".join([*lines, ""]).encode(errors="replace")).decode()
 
 
 def _error(phone: Phone) -> str:

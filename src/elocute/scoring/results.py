@@ -77,6 +77,12 @@ class UtteranceScores:
 
 
 @dataclass(frozen=True)
+class Quality:
+    snr: float  # dB by which the speech is louder than the background
+    clipped: float  # the share of the speech's samples that are cut off at the top of the range, from 0 to 1
+
+
+@dataclass(frozen=True)
 class Result:
     text: str
     duration: Seconds
@@ -87,6 +93,7 @@ class Result:
     pitch_range: float | None  # semitones; None where there is too little voice to tell
     flat_intonation: bool
     pitch: list[float | None]  # Hz for each 20 ms of the recording; None where unvoiced or outside the words
+    quality: Quality
 
     def to_dict(self) -> dict[str, Any]:
         """What `elocute score --json` prints."""

@@ -20,6 +20,7 @@ from elocute.scoring.diagnosis import Clock, omitted_word, rounded, said_words
 from elocute.scoring.intonation import intonation
 from elocute.scoring.marks import mark
 from elocute.scoring.model import SHIPPED, Folder, load_model
+from elocute.scoring.quality import measure_quality
 from elocute.scoring.results import Result, UtteranceScores, Word
 from elocute.text import Lexicon, Token, read_phones, read_text
 
@@ -60,6 +61,7 @@ class Scorer:
         samples = load(audio)
         frames = encode(samples, self._model.encoder)
         clock = Clock(frames.offset, round(len(samples) / RATE, 3))
+        quality = measure_quality(samples)
         del samples
         pieces = (frames.features[None, stretch.start : stretch.stop] for stretch in stretches(frames.level))
         posteriors = Posteriors.from_logits(np.vstack([self._model.head(features=x)["logits"][0] for x in pieces]))
@@ -76,7 +78,7 @@ class Scorer:
             phrases, words = [], [omitted_word(token, index) for index, token in enumerate(tokens)]
             scores = _NOTHING_SAID
         pauses, tune = miscues.long_pauses(words), intonation(phrases, frames, clock.duration)
-        return Result(text, clock.duration, status, scores, words, pauses, tune.range, tune.flat, tune.track)
+        return Result(text, clock.duration, status, scores, words, pauses, tune.range, tune.flat, tune.track, quality)
 
     def _score_phrases(
         self, layout: Layout, frames: Frames, posteriors: Posteriors, tokens: Sequence[Token], clock: Clock

@@ -9,6 +9,7 @@ from string import Template
 
 from elocute.acoustics.framing import seconds
 from elocute.audio import RATE, Floats
+from elocute.outputs import BLANK_SEAL, sealed
 from elocute.reports.page.recording import flac
 from elocute.scoring.diagnosis import GOOD_FROM, WRONG_BELOW
 from elocute.scoring.results import Result
@@ -43,7 +44,8 @@ def _document(entry: str, controls: str, content: dict[str, object]) -> str:
     }
     # With no "<" left in it, no text can end the element that holds the data.
     data = json.dumps(facts | content, separators=(",", ":")).replace("<", r"\u003c")
-    return Template(_read("page.html")).substitute(
+    page = Template(_read("page.html")).substitute(
+        seal=BLANK_SEAL,
         policy=_policy(entry),
         style=_style(),
         icons=_read("icons.svg"),
@@ -51,6 +53,7 @@ def _document(entry: str, controls: str, content: dict[str, object]) -> str:
         data=data,
         script=_script(entry, set()),
     )
+    return sealed(page.encode()).decode()
 
 
 def _policy(entry: str) -> str:
