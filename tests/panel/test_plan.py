@@ -1,3 +1,5 @@
+import json
+import sys
 from collections import Counter
 
 import pytest
@@ -17,10 +19,10 @@ def test_the_default_sentences_have_every_phone_and_many_lengths():
     assert {len(text.split()) for text in sentences} >= set(range(3, 14))
 
 
-def test_the_default_plan_needs_no_program_or_account():
+def test_the_default_plan_needs_no_program_account_or_compiler():
     plan = read_plan()
     engines = {entry.recipe.engine for entry in (*plan.voices, *plan.recognizers)}
-    assert engines == {"piper", "pocketsphinx", "whisper", "wav2vec2"}
+    assert engines == {"piper", "whisper", "wav2vec2"}
 
 
 def test_a_voice_may_have_its_own_levels_or_settings(bench):
@@ -90,3 +92,21 @@ def test_a_wrong_plan_is_refused_before_any_work(bench, refusal, monkeypatch, pl
 def test_bad_toml_names_its_line(bench, refusal):
     bench.plan.write_text("sentences = 3\npitch = high\n")
     assert "line 2" in refusal(*bench.command)
+
+
+def test_pocketsphinx_names_its_own_extra(bench, refusal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pocketsphinx", None)
+    assert "add the 'sphinx' extra" in refusal(*bench.write(recognizers=[{"engine": "pocketsphinx"}]).command)
+
+
+def test_voices_that_the_scorer_was_trained_on_are_marked(bench):
+    heard = ["piper/en_US-john-medium", "flite/slt", "espeak/en-us"]
+    marked = {
+        ("piper", "en_US-john-medium"): True, ("piper", "en_GB-cori-high"): False, ("flite", "slt"): True,
+        ("flite", "rms"): False, ("piper", "slt"): False, ("espeak-ng", "en-GB+f4"): True, ("espeak-ng", "en"): True,
+        ("espeak-ng", "de"): False,
+    }  # fmt: skip
+    bench.write([{"engine": engine, "name": name} for engine, name in marked], pronunciation=".")
+    for training, expected in ({"voices": heard}, list(marked.values())), ({}, [False] * len(marked)):
+        (bench.folder / "model.json").write_text(json.dumps({"training": training}))
+        assert [voice.trained_on for voice in read_plan(bench.plan).voices] == expected

@@ -3,7 +3,7 @@
 import os
 import reprlib
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -15,6 +15,7 @@ from elocute.panel.engines.registry import Recipe
 from elocute.panel.fields import check_keys, field, typed
 from elocute.panel.normalise import normalise
 from elocute.panel.sentences import default_sentences, read_sentences, read_text_file
+from elocute.panel.trained_on import training_voices, voice_key
 from elocute.scoring.model import SHIPPED
 
 DEFAULT = Path(__file__).with_name("default.toml")
@@ -74,12 +75,13 @@ def read_plan(path: str | os.PathLike[str] = DEFAULT) -> Plan:
             raise InputError(f"not valid TOML: {error}") from None
         check_keys(table, _KEYS)
         levels = {"pitch": _levels(table, "pitch", [0.0]), "rate": _levels(table, "rate", [1.0])}
-        voices = [v for name, entry in _entries(table, "voices") for v in _voices(name, entry, levels, folder)]
+        scored = typed("pronunciation", table.get("pronunciation", True), bool | Path)
+        scorer = folder / Path(scored).expanduser() if isinstance(scored, str) else SHIPPED if scored else None
+        heard = training_voices(scorer or SHIPPED)
+        voices = [v for name, entry in _entries(table, "voices") for v in _voices(name, entry, levels, folder, heard)]
         recognizers = [_recognizer(name, entry, folder) for name, entry in _entries(table, "recognizers")]
         _check_ids(voices)
         _check_ids(recognizers)
-        scored = typed("pronunciation", table.get("pronunciation", True), bool | Path)
-        scorer = folder / Path(scored).expanduser() if isinstance(scored, str) else SHIPPED if scored else None
         plan = Plan(path.name, _sentences(table, folder), voices, _levels(table, "noise", []), recognizers, scorer)
         if plan.cells > MAX_CELLS:
             raise InputError(f"it has {plan.cells:,} cells, and the limit is {MAX_CELLS:,}: split it into studies")
@@ -138,7 +140,9 @@ def _levels(table: Mapping[str, Any], key: str, default: list[float]) -> list[fl
     return list(dict.fromkeys(level + 0.0 for level in levels)) or default
 
 
-def _voices(name: str, entry: dict[str, Any], levels: dict[str, list[float]], folder: Path) -> list[PlannedVoice]:
+def _voices(
+    name: str, entry: dict[str, Any], levels: dict[str, list[float]], folder: Path, heard: Set[str]
+) -> list[PlannedVoice]:
     with field(name):
         recipe = Recipe.checked("synthesizer", entry, _VOICE_KEYS, folder)
         called, given_id, locale, gender = (_text(entry, key) for key in ("name", "id", "locale", "gender"))
@@ -146,6 +150,7 @@ def _voices(name: str, entry: dict[str, Any], levels: dict[str, list[float]], fo
             raise InputError('name is missing: add name = "...", as the engine calls the voice')
         speaker = given_id or f"{short_name(recipe)}:{called}"
         trained_on = typed("trained_on", entry.get("trained_on", False), bool)
+        trained_on |= voice_key(short_name(recipe), called) in heard
         own = {key: _levels(entry, key, default) for key, default in levels.items()}
         settings: dict[tuple[float, ...], None] = {}
         for setting in typed("settings", entry.get("settings") or [{}], list[dict]):  # type: ignore[type-arg, unused-ignore]

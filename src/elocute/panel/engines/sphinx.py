@@ -11,7 +11,7 @@ from elocute.panel.sound import pcm
 
 class Sphinx(Recognizer):
     def check(self) -> None:
-        require_extra("panel", "pocketsphinx")
+        require_extra("sphinx", "pocketsphinx")
 
     def version(self) -> str:
         return f"pocketsphinx {version('pocketsphinx')}"

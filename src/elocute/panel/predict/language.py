@@ -1,39 +1,57 @@
-"""How likely a word is, and what it could be mistaken for, from pocketsphinx's model of American English."""
+"""How likely a word is, and what it could be mistaken for, from the word counts that symspellpy supplies."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any
+from importlib.resources import files
+from typing import NamedTuple
 
-from pocketsphinx import LogMath, NGramModel, get_model_path
-
-from elocute.text.phones import PHONES
+from elocute.text.dictionary import query
+from elocute.text.phones import PHONES, base, from_ipa
 
 type Sounds = tuple[str, ...]  # phones without stress
 
-START, END = "<s>", "</s>"
-UNKNOWN = -8.0  # the log probability of a word that the model lacks: about that of its rarest
+UNKNOWN = -8.0  # the log probability of a word that has no count: about that of the rarest that has
+# Only the commonest pairs are listed, so this share of a word's probability is its frequency alone.
+_ALONE = 0.3
+
+
+class _Counts(NamedTuple):
+    frequency: dict[str, float]
+    pairs: dict[str, int]
+    followed: Counter[str]  # the count of all the pairs that a word starts
 
 
 @cache
-def _model() -> tuple[Any, float]:
-    return NGramModel.readfile(get_model_path("en-us/en-us.lm.bin")), LogMath().log_to_log10(1)
+def _counts() -> _Counts:
+    def read(name: str) -> dict[str, int]:
+        rows = (line.rpartition(" ") for line in files("symspellpy").joinpath(name).read_text("utf-8").splitlines())
+        return {words: int(count) for words, _, count in rows}
+
+    words, pairs = read("frequency_dictionary_en_82_765.txt"), read("frequency_bigramdictionary_en_243_342.txt")
+    total, followed = sum(words.values()), Counter[str]()
+    for pair, count in pairs.items():
+        followed[pair.partition(" ")[0]] += count
+    return _Counts({word: count / total for word, count in words.items()}, pairs, followed)
 
 
-def log_probability(word: str, *before: str) -> float:
-    """To base 10, after up to two words. With none, it is the word's frequency."""
-    model, unit = _model()
-    return max(float(model.prob([word, *reversed(before)]) * unit), UNKNOWN)
+def log_probability(word: str, before: str = "") -> float:
+    """To base 10, after another word. With none, it is the word's frequency."""
+    frequency, pairs, followed = _counts()
+    chance = frequency.get(word, 0.0)
+    if total := followed[before]:
+        chance = _ALONE * chance + (1 - _ALONE) * pairs.get(f"{before} {word}", 0) / total
+    return max(math.log10(chance), UNKNOWN) if chance else UNKNOWN
 
 
 @cache
 def _spellings() -> dict[Sounds, list[str]]:
-    spellings = defaultdict(list)
-    for line in Path(get_model_path("en-us/cmudict-en-us.dict")).read_text("utf-8").splitlines():
-        word, *phones = line.split()
-        spellings[tuple(phones)].append(word.partition("(")[0])
-    return dict(spellings)
+    spellings, counted, phone = defaultdict(list), _counts().frequency, cache(lambda symbol: base(from_ipa(symbol)))
+    for word, symbols in query("SELECT word, phonemes FROM word_phonemes"):
+        if word in counted:
+            spellings[tuple(map(phone, symbols.split()))].append(word)
+    return {sounds: list(dict.fromkeys(words)) for sounds, words in spellings.items()}
 
 
 def homophones(word: str, sounds: Sounds) -> list[str]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from elocute.irt.arrays import Array
-from elocute.panel.predict.language import END, START, UNKNOWN, Sounds, homophones, log_probability, neighbours
+from elocute.panel.predict.language import UNKNOWN, Sounds, homophones, log_probability, neighbours
 from elocute.text import Lexicon
 from elocute.text.phones import VOWELS, base
 
@@ -35,13 +35,11 @@ def word_features(normalised: str) -> Array:
 
 
 def _features(words: Sequence[str], place: int) -> dict[str, float]:
-    word, before, after = words[place], words[max(place - 2, 0) : place], words[place + 1 : place + 3]
-    history = [START, *before][-2:]
-    following = [*after, END][0]
-    sounds, previous, upcoming = _sounds(word), _sounds("".join(before[-1:])), _sounds("".join(after[:1]))
+    earlier, before, word, after = (words[at] if 0 <= at < len(words) else "" for at in range(place - 2, place + 2))
+    sounds, previous, upcoming = _sounds(word), _sounds(before), _sounds(after)
 
     def fit(candidate: str) -> float:
-        return log_probability(candidate, *history) + log_probability(following, history[-1], candidate)
+        return log_probability(candidate, before) + (log_probability(after, candidate) if after else 0)
 
     def rivalry(rivals: Sequence[str]) -> float:
         """Grows with the odds that the language model would rather have one of these here."""
@@ -51,9 +49,9 @@ def _features(words: Sequence[str], place: int) -> dict[str, float]:
     return {
         "rarity": -log_probability(word),
         "unknown word": log_probability(word) == UNKNOWN,
-        "surprise": -log_probability(word, *history),
-        "surprise of the next word": -log_probability(following, history[-1], word),
-        "surprise of the previous word": -log_probability(before[-1], *[START, *before][-2:-1]) if before else 0,
+        "surprise": -log_probability(word, before),
+        "surprise of the next word": -log_probability(after, word) if after else 0,
+        "surprise of the previous word": -log_probability(before, earlier) if before else 0,
         "likelier homophones": rivalry(homophones(word, sounds)),
         "likelier neighbours": rivalry(near[:_MOST_RIVALS]),
         "neighbours": math.log1p(len(near)),
