@@ -13,7 +13,7 @@ def lexicon():
 def sounds(lexicon):
     """The readings of one token of a text, as strings without stress."""
 
-    def readings(text, index=0):
-        return [" ".join(map(base, reading)) for reading in read_text(text, lexicon)[index].readings]
+    def readings(text, index=0, accent="any"):
+        return [" ".join(map(base, reading)) for reading in read_text(text, lexicon, accent)[index].readings]
 
     return readings

@@ -17,6 +17,9 @@ from elocute.text.letter_to_sound import guess
         ("marry", "M EH R IY, M AE R IY"),
         ("military", "M IH L IH T EH R IY, M IH L IH T AH R IY, M IH L IH T R IY"),
         ("camera", "K AE M ER AH, K AE M R AH"),
+        ("friends", "F R EH N D Z, F R EH N Z"),
+        ("talk", "T AO K, T AA K"),
+        ("tuesday", "T UW Z D EY, T UW Z D IY, T Y UW Z D EY, CH UW Z D EY"),
         ("little", "L IH T AH L, L IH T L"),
         ("schedules", "S K EH JH UW L Z, SH EH D Y UW L Z"),
     ],
@@ -42,6 +45,13 @@ def test_right_readings_are_accepted_and_the_usual_one_is_first(sounds, word, re
         ("very", "V EH IY"),
         ("going", "G OW IH N"),
         ("good", "G IH D"),
+        ("roof", "R UH F"),
+        ("room", "R UH M"),
+        ("warm", "W AA M"),
+        ("fried", "F R IY D"),
+        ("won", "W AA N"),
+        ("hand", "HH AE N"),
+        ("putting", "P AH T IH NG"),
     ],
 )
 def test_errors_are_not_accepted(sounds, word, error):

@@ -28,6 +28,7 @@ _ITEM = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _WORDLESS = re.compile(rf"[^\w{VULGAR_FRACTIONS}]{{2,}}")
+_PHRASE_END = re.compile(r"[.,;:!?—]")
 _PUNCTUATION = "\"'()[]{}<>,;:!?*_—–-"
 
 
@@ -38,6 +39,10 @@ class Item(NamedTuple):
     plain: str
     # The spaces and punctuation up to the next item.
     gap: str
+
+    @property
+    def ends_phrase(self) -> bool:
+        return not self.plain or _PHRASE_END.search(self.gap) is not None
 
 
 NOTHING = Item((0, 0), "", "", "")
@@ -57,6 +62,17 @@ def find_items(text: str, listed: Container[str] = ()) -> list[Item]:
             items.append(Item((first, last), text[first:last], plain[start:end], plain[end:following]))
             taken = last
     return items
+
+
+def unspaced(item: Item) -> list[Item]:
+    """An item as one for each of its typed words. In "$5 million", the second word takes the currency."""
+    if " " not in item.plain or len(typed := item.typed.split()) != 2:
+        return [item]
+    (start, end), (price, scale) = item.span, item.plain.split()
+    return [
+        Item((start, start + len(typed[0])), typed[0], price[1:], " "),
+        Item((end - len(typed[1]), end), typed[1], f"{scale}-{CURRENCIES[price[0]][1]}", item.gap),
+    ]
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:

@@ -6,7 +6,7 @@ English stress is counted from the end. benchmarks/text_letter_to_sound.py train
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +67,7 @@ def _model() -> tuple[dict[str, Any], list[str]]:
         return {name: stored[name].astype(np.float32) for name in stored if name != "sounds"}, stored["sounds"].tolist()
 
 
+@lru_cache(maxsize=256)
 def guess(word: str) -> tuple[Reading, ...]:
     """The likeliest readings of a word spelt with a-z and apostrophes, best first; none if no guess has a vowel."""
     weights, sounds = _model()

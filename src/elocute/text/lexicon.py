@@ -2,21 +2,21 @@
 
 import re
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import chain, zip_longest
 from os import PathLike
-from pathlib import Path
 from typing import NamedTuple
 
 from elocute.errors import InputError
-from elocute.text import dictionary, morphology
-from elocute.text.accents import variants
+from elocute.text import accents, morphology, standard
+from elocute.text.accents import Accent
 from elocute.text.characters import fold, headword
 from elocute.text.letter_to_sound import guess
-from elocute.text.lexicon_file import Entries, Pronunciations, read_file, read_mapping
+from elocute.text.lexicon_file import Pronunciations, read_file, read_mapping
 from elocute.text.numbers import split_number_words
-from elocute.text.phones import VOWELS, Reading, base, is_vowel, with_primary_stress
+from elocute.text.phones import VOWELS, Reading, is_vowel, with_primary_stress
+from elocute.text.standard import ANY_ROLE, Roles
 
 MOST_READINGS = 12
 _WORDS_REMEMBERED = 16_384
@@ -39,28 +39,9 @@ def first_distinct(readings: Iterable[Reading]) -> tuple[Reading, ...]:
     return tuple(kept)
 
 
-@cache
-def _bundled(name: str) -> Entries:
-    return read_file(Path(__file__).parent / "data" / f"{name}.csv")
-
-
-def weak_forms(word: str) -> Sequence[Reading]:
-    return _bundled("weak_forms").get(word, ())
-
-
-def _standard(word: str) -> Sequence[Reading]:
-    """The dictionary's readings, as corrected and added to by the bundled list."""
-    corrected = _bundled("words")
-    if word in corrected:
-        return corrected[word]
-    readings = dictionary.look_up(word)
-    if readings and word not in ("a", "the"):
-        readings = tuple(map(with_primary_stress, readings))
-        inherited = morphology.inflections(word, lambda stem: corrected.get(stem, ()))
-        # The same sounds show that the word really is that stem's inflection.
-        if {tuple(map(base, r)) for r in inherited} & {tuple(map(base, r)) for r in readings}:
-            return [*inherited, *readings]
-    return readings
+def in_turn(sources: Iterable[Iterable[Reading]]) -> Iterator[Reading]:
+    """The first reading of each source, then the second of each, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*sources)))
 
 
 class Lexicon:
@@ -92,54 +73,67 @@ class Lexicon:
         found = self._listed
         return bool(found(word) or morphology.regular_forms(word, found) or morphology.inflections(word, found))
 
-    def override(self, typed: str) -> Pronunciation | None:
+    def override(self, typed: str, accent: Accent = "any") -> Pronunciation | None:
         """The entry for an item exactly as typed, where that comes before any rule: the user's, or "résumé"."""
         word = headword(typed)
         for key in (word, fold(word)):
             if key in self.user:
-                return self._remembered(key)
-        return self._remembered(word) if not word.isascii() and word in _bundled("words") else None
+                return self.pronounce(key)
+        return self.pronounce(word, accent) if not word.isascii() and standard.is_bundled(word) else None
 
-    def pronounce(self, word: str) -> Pronunciation:
-        """For a lower-case word, or a capital letter to be said by name. Either may end in 's."""
-        return self._remembered(word)
+    def pronounce(self, word: str, accent: Accent = "any", roles: Roles = ANY_ROLE) -> Pronunciation:
+        """For a lower-case word, or a capital letter to be said by name. Either may end in 's.
 
-    def _listed(self, word: str) -> Sequence[Reading]:
-        return [_stressed(word, reading) for reading in self.user.get(word, ())] or _standard(word)
+        `roles` are the parts of speech that the word may be, where its sentence rules some out.
+        """
+        return self._remembered(word, accent, roles)
 
-    def _pronounce(self, word: str) -> Pronunciation:
+    def _listed(self, word: str, accent: Accent = "any", roles: Roles = ANY_ROLE) -> Sequence[Reading]:
+        own = [_stressed(word, reading) for reading in self.user.get(word, ())]
+        return own or standard.readings(word, accent, roles)
+
+    def _pronounce(self, word: str, accent: Accent, roles: Roles) -> Pronunciation:
         if word in self.user:
             readings = first_distinct(self._listed(word))
             return Pronunciation(readings, readings[0], False)
-        found, predicted = self._find(word)
-        others = [variants(fold(word).lower(), reading) for reading in found]
-        british = [next(other) for other in others]
-        return Pronunciation(first_distinct(chain(found, british, *others)), british[0], predicted)
+        spelling = fold(word).lower()
+        found, predicted = self._find(word, "gb" if accent == "gb" else "us", roles)
+        if accent != "any":
+            variants = accents.british if accent == "gb" else accents.american
+            readings = first_distinct(in_turn(variants(spelling, reading) for reading in found))
+            return Pronunciation(readings, readings[0], predicted)
+        in_britain = self._find(word, "gb", roles)[0]
+        american = first_distinct(in_turn(accents.american(spelling, reading) for reading in found))
+        british = first_distinct(in_turn(accents.british(spelling, reading) for reading in in_britain))
+        between = (other for reading in (*found, *in_britain) for other in accents.mixed(spelling, reading))
+        readings = first_distinct(chain(found, british[: len(in_britain)], in_turn([american, british]), between))
+        return Pronunciation(readings, british[0], predicted)
 
-    def _find(self, word: str) -> tuple[Sequence[Reading], bool]:
+    def _find(self, word: str, accent: Accent, roles: Roles = ANY_ROLE) -> tuple[Sequence[Reading], bool]:
         """The readings before accent rules, and whether they are predicted."""
+        listed, letter = partial(self._listed, accent=accent), partial(_letter, accent=accent)
         if word[0].isupper():
-            return morphology.with_clitic(word, _letter) or _letter(word), False
-        own = morphology.with_clitic(word, lambda stem: self._listed(stem) if stem in self.user else ())
-        if found := own or self._listed(word):
+            return morphology.with_clitic(word, letter) or letter(word), False
+        own = morphology.with_clitic(word, lambda stem: listed(stem) if stem in self.user else ())
+        if found := own or listed(word, roles=roles):
             return found, False
         # A final apostrophe after a listed word closes a quotation: 'over the mountain'.
-        if found := morphology.regular_forms(word, self._listed) or self._listed(word.rstrip("'")):
+        if found := morphology.regular_forms(word, listed) or listed(word.rstrip("'")):
             return found, False
-        if found := morphology.with_clitic(word, lambda stem: self._find(stem)[0]):
+        if found := morphology.with_clitic(word, lambda stem: self._find(stem, accent)[0]):
             return found, True
         if numbers := split_number_words(word):
-            return [tuple(chain(*(self._listed(number)[0] for number in numbers)))], True
-        if found := morphology.inflections(word, self._listed):
+            return [tuple(chain(*(listed(number)[0] for number in numbers)))], True
+        if found := morphology.inflections(word, listed):
             return found, True
         # Parts can match by chance, so the network's best guess is right more often than a compound is.
-        guessed, built = guess(word), morphology.compounds(word, self._listed)
+        guessed, built = guess(word), morphology.compounds(word, listed)
         found = [*guessed[:1], *built] if built else guessed
-        return found or [tuple(chain(*(_letter(letter)[0] for letter in word if letter != "'")))], True
+        return found or [tuple(chain(*(letter(name)[0] for name in word if name != "'")))], True
 
 
-def _letter(letter: str) -> Sequence[Reading]:
-    return [("EY1",)] if letter.lower() == "a" else _standard(letter.lower())
+def _letter(letter: str, accent: Accent) -> Sequence[Reading]:
+    return [("EY1",)] if letter.lower() == "a" else standard.readings(letter.lower(), accent)
 
 
 def _stressed(word: str, reading: Reading) -> Reading:
@@ -148,7 +142,7 @@ def _stressed(word: str, reading: Reading) -> Reading:
         return reading
     vowels = [phone for phone in reading if is_vowel(phone)]
     if VOWELS.issuperset(vowels) and re.fullmatch("[a-z']{1,40}", word):
-        for usual in _standard(word) or guess(word):
+        for usual in standard.readings(word) or guess(word):
             if len(digits := [phone[-1] for phone in usual if is_vowel(phone)]) == len(vowels):
                 return tuple(phone + digits.pop(0) if phone in VOWELS else phone for phone in reading)
     return with_primary_stress(reading)

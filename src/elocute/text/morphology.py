@@ -1,8 +1,9 @@
 """Build the readings of an unlisted word from listed words: endings, prefixes, compounds and British spellings."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, product
+from typing import NamedTuple
 
 from elocute.text.phones import Reading, is_vowel
 
@@ -34,28 +35,57 @@ _SHORTEST_STEM = 3
 _SHORTEST_PART = 4
 
 
+class Derivation(NamedTuple):
+    """One way in which a word may be built from another."""
+
+    stem: str
+    suffix: str = ""
+    sound: str = ""
+
+    def said(self, stem: Reading) -> Reading:
+        return add_ending(stem, self.sound) if self.sound else stem
+
+
+def derivations(word: str) -> Iterator[Derivation]:
+    """Every stem that the word may be a respelling, a possessive, a contraction or an inflection of."""
+    return chain(_respellings(word), _clitics(word), _inflections(word))
+
+
 def regular_forms(word: str, look_up: LookUp) -> list[Reading]:
     """Readings that are as sure as the dictionary's: a British spelling, a possessive or a contraction."""
-    for pattern, american in _AMERICAN_SPELLINGS:
-        if (respelt := re.sub(pattern, american, word)) != word and (found := look_up(respelt)):
-            return list(found)
-    return with_clitic(word, look_up)
+    return _first(chain(_respellings(word), _clitics(word)), look_up)
 
 
 def with_clitic(word: str, look_up: LookUp) -> list[Reading]:
-    for clitic, sound in _CLITICS.items():
-        if word.endswith(clitic) and (stem := word.removesuffix(clitic)):
-            return [add_ending(reading, sound) for reading in look_up(stem)]
-    return []
+    return _first(_clitics(word), look_up)
 
 
 def inflections(word: str, look_up: LookUp) -> list[Reading]:
+    return _first(_inflections(word), look_up)
+
+
+def _first(ways: Iterable[Derivation], look_up: LookUp) -> list[Reading]:
+    return next((list(map(way.said, found)) for way in ways if (found := look_up(way.stem))), [])
+
+
+def _respellings(word: str) -> Iterator[Derivation]:
+    for pattern, american in _AMERICAN_SPELLINGS:
+        if (respelt := re.sub(pattern, american, word)) != word:
+            yield Derivation(respelt)
+
+
+def _clitics(word: str) -> Iterator[Derivation]:
+    for clitic, sound in _CLITICS.items():
+        if word.endswith(clitic) and (stem := word.removesuffix(clitic)):
+            yield Derivation(stem, clitic, sound)
+
+
+def _inflections(word: str) -> Iterator[Derivation]:
     for suffix, sound in _SUFFIXES.items():
         if word.endswith(suffix):
             for stem in _stems(word.removesuffix(suffix), suffix):
-                if len(stem) >= _SHORTEST_STEM and (found := look_up(stem)):
-                    return [add_ending(reading, sound) for reading in found]
-    return []
+                if len(stem) >= _SHORTEST_STEM:
+                    yield Derivation(stem, suffix, sound)
 
 
 def compounds(word: str, look_up: LookUp) -> list[Reading]:

@@ -46,12 +46,16 @@ def from_ipa(symbol: str) -> str:
     return phone + {"ˈ": "1", "ˌ": "2"}.get(symbol[0], "0") if phone in VOWELS else phone
 
 
+def is_phone(written: str) -> bool:
+    """Whether it is ARPAbet, in either letter case and with or without a stress digit."""
+    phone = written.strip().upper()
+    return phone in PHONE_IDS or (phone[:-1] in VOWELS and phone[-1] in "012")
+
+
 def parse_phone(written: object) -> str:
-    """A phone as a user wrote it, in either letter case and with or without a stress digit."""
-    phone = written.strip().upper() if isinstance(written, str) else ""
-    if phone not in PHONE_IDS and not (phone[:-1] in VOWELS and phone[-1] in "012"):
-        raise InputError(f"unknown phone {reprlib.repr(written)}: use ARPAbet, such as K, AO1 or L")
-    return phone
+    if not isinstance(written, str) or not is_phone(written):
+        raise InputError(f"unknown phone {reprlib.repr(written)}: use an English phone, such as K, AO1 or L")
+    return written.strip().upper()
 
 
 def parse_reading(word: str, written: object) -> Reading:
