@@ -95,7 +95,7 @@ def test_too_long_is_refused_from_the_header_or_the_count():
     decoded = []
     endless = (decoded.append(1) or audio.as_frame(TONE[:1600], RATE) for _ in range(1000))
     with pytest.raises(InputError, match="longer than the limit"):
-        audio._resample(endless, "a stream with no stated duration", 0.01)
+        audio._mono(lambda: endless, "a stream with no stated duration", 0.01)
     assert len(decoded) < 10
 
 

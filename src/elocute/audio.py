@@ -2,8 +2,8 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
 from numbers import Real
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +12,8 @@ import av
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from elocute.containers import SUFFIXES as SUFFIXES
+from elocute.containers import Media, Track
 from elocute.errors import InputError
 
 type Floats = NDArray[np.floating[Any]]
@@ -20,15 +22,11 @@ type Audio = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO 
 
 RATE = 16_000
 MAX_MINUTES = 40
-SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm"}
 
-_OPTIONS = {
-    # Playlists and scripts (HLS, concat) make FFmpeg open other files or URLs, so only plain containers are let in.
-    "format_whitelist": "wav,w64,flac,mp3,mov,ogg,matroska,aac,aiff,caf,amr,asf,au,nistsphere",
-    # By default FFmpeg searches a WAV's samples for a hidden DTS stream, which takes longer than decoding them.
-    "max_probe_packets": "1",
-    "max_size": "16384",  # bytes of a WAV at a time: the first packet is searched, and each costs a round of Python
-}
+_MAX_PIPED_BYTES = 2**30  # 40 minutes of stereo floats at 48 kHz are fewer
+_MAX_TRACKS = 8
+_SILENT_TRACK = 0.01  # of a later track's power, which is 20 dB under it
+_SILENCE = 1e-7  # power
 
 
 class TooLong(InputError):
@@ -74,16 +72,45 @@ def transcode(
 
 
 def _decode(file: BinaryIO, name: str, max_minutes: float) -> Floats:
+    """The first track, unless it is silent beside a later one."""
     try:
-        with av.open(file, "r", options=_OPTIONS) as container:
-            if not container.streams.audio:
-                raise InputError(f"{name} has no audio track")
-            _check_length((container.duration or 0) / av.time_base, name, max_minutes)
-            return _resample(container.decode(audio=0), name, max_minutes)
+        media = Media(_seekable(file, name), name, MAX_MINUTES * 60)
+        if not media.tracks:
+            raise InputError(f"{name} has no audio track")
+        samples = _read_track(media, media.tracks[0], name, max_minutes)
+        for track in media.tracks[1:_MAX_TRACKS]:
+            try:
+                other = _read_track(media, track, name, max_minutes)
+            except InputError, av.FFmpegError:
+                if _power(samples) < _SILENCE:
+                    raise
+            else:
+                samples = other if _power(samples) < _SILENT_TRACK * _power(other) else samples
+        return samples
     except InputError:
         raise
     except (av.FFmpegError, ValueError, OSError) as error:
-        raise InputError(f"{name} is empty, damaged or not audio (WAV, FLAC, MP3, M4A, Ogg or WebM)") from error
+        raise InputError(f"{name} is empty, damaged or not audio (such as WAV, MP3, M4A, Ogg or a video)") from error
+
+
+def _seekable(file: BinaryIO, name: str) -> BinaryIO:
+    if hasattr(file, "seekable") and file.seekable():
+        return file
+    copy = io.BytesIO()
+    while piece := file.read(2**20):
+        if copy.tell() + copy.write(piece) > _MAX_PIPED_BYTES:
+            raise TooLong(f"{name} is larger than the limit for a pipe, {_MAX_PIPED_BYTES >> 30} GB")
+    copy.seek(0)
+    return copy
+
+
+def _read_track(media: Media, track: Track, name: str, max_minutes: float) -> Floats:
+    _check_length(track.present or 0, name, max_minutes)
+    return _mono(lambda: media.frames(track), name, max_minutes)
+
+
+def _power(samples: Floats) -> float:
+    return float(samples.var())
 
 
 def _from_samples(values: ArrayLike, rate: int, max_minutes: float) -> Floats:
@@ -100,25 +127,43 @@ def _from_samples(values: ArrayLike, rate: int, max_minutes: float) -> Floats:
         bits = 16 if samples.itemsize == 8 else 8 * samples.itemsize
         samples = samples / np.float32(2 ** (bits - 1)) - (samples.dtype.kind == "u")
     if samples.ndim == 2:
-        samples = samples.mean(axis=int(np.argmin(samples.shape)))
-    return _resample([as_frame(samples, int(rate))], "the audio", max_minutes)
+        axis = int(np.argmin(samples.shape))
+        mixed, powers = samples.mean(axis=axis), samples.var(axis=1 - axis)
+        samples = samples.take(int(powers.argmax()), axis) if _cancels(_power(mixed), powers) else mixed
+    return _mono(lambda: [as_frame(samples, int(rate))], "the audio", max_minutes)
 
 
-def _resample(frames: Iterable[av.AudioFrame], name: str, max_minutes: float) -> Floats:
-    def blocks() -> Iterator[Floats]:
+def _cancels(mixed: float, channels: Floats) -> bool:
+    """Whether the mean of channels with these powers is 6 dB weaker than if they were unrelated."""
+    return bool(mixed < channels.sum() / len(channels) ** 2 / 4)
+
+
+def _blocks(frames: Iterable[av.AudioFrame], name: str, max_minutes: float) -> Iterator[Floats]:
+    """A row for each channel, at `RATE`."""
+    count = 0
+    # Files that were joined may differ in these.
+    for (rate, *_), run in groupby(frames, lambda frame: (frame.sample_rate, frame.format.name, frame.layout.name)):
+        _check_rate(rate)  # or a few bytes at 1 Hz would become gigabytes
         resampler = av.AudioResampler(format="flt", rate=RATE)
-        count = 0
-        for frame in chain(frames, [None]):
-            if frame is not None:
-                _check_rate(frame.sample_rate)  # or a few bytes at 1 Hz would become gigabytes
-            for block in resampler.resample(frame):
-                count += block.samples
-                _check_length(count / RATE, name, max_minutes)  # a browser's recording states no duration
-                # FFmpeg mixes down only the layouts that it has a name for.
-                channels = block.to_ndarray().reshape(block.samples, -1).T
-                yield sum(channels[1:], channels[0]) / len(channels)  # NumPy's mean is slow across so short an axis
+        for block in chain.from_iterable(map(resampler.resample, chain(run, [None]))):
+            count += block.samples
+            _check_length(count / RATE, name, max_minutes)  # a browser's recording states no duration
+            yield np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1).T
 
-    samples = np.concatenate([np.zeros(0, np.float32), *blocks()])
+
+def _mono(frames: Callable[[], Iterable[av.AudioFrame]], name: str, max_minutes: float) -> Floats:
+    """The mean of the channels. Where they are in opposite phase, it is read again for the loudest alone."""
+    mixes, energies = [np.zeros(0, np.float32)], np.zeros(0)
+    for channels in _blocks(frames(), name, max_minutes):
+        # FFmpeg mixes down only the layouts that it has a name for, and NumPy's mean is slow across so short an axis.
+        mixes.append(sum(channels[1:], channels[0]) / len(channels))
+        if len(channels) > len(energies):
+            energies = np.pad(energies, (0, len(channels) - len(energies)))
+        energies[: len(channels)] += np.vecdot(channels, channels)
+    samples = np.concatenate(mixes)
+    if len(energies) > 1 and _cancels(float(np.vecdot(samples, samples)), energies):
+        loudest = int(energies.argmax())
+        samples = np.concatenate([block[loudest % len(block)] for block in _blocks(frames(), name, max_minutes)])
     if not samples.size:
         raise InputError(f"{name} has no samples")
     if not np.isfinite(samples).all():
