@@ -1,5 +1,7 @@
 """Measure spoken English, by people or machines."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +10,11 @@ from elocute.errors import InputError
 if TYPE_CHECKING:
     from elocute.scoring.results import Result
     from elocute.scoring.scorer import Scorer
+
+# Both libraries report on their use unless these are set when they load. Any worker process imports this file first.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+if "onnxruntime" in sys.modules:  # too late for the variable, but not for the events of our own models
+    sys.modules["onnxruntime"].disable_telemetry_events()
 
 __all__ = ["InputError", "Result", "Scorer"]
 

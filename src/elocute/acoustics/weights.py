@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load_file, save
+from safetensors import safe_open
 
 from elocute.audio import Floats
+from elocute.cached import read_arrays, write_arrays
 from elocute.errors import InputError
-from elocute.files import write_atomically
 from elocute.hub import hub_file
 
 _FILE = "model.safetensors"
@@ -30,6 +29,8 @@ WHISPER_BASE = Checkpoint(
     "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
 )
+# Of the encoder's tensors, for a cached file that holds no checksum of its own.
+_CHECKSUMS = {WHISPER_BASE: "b994d5f9"}
 
 
 def cache_folder() -> Path:
@@ -42,12 +43,10 @@ def encoder_weights(checkpoint: Checkpoint, folder: str | os.PathLike[str] | Non
     if folder:
         return _extract(Path(folder) / _FILE, checkpoint, "name a folder that holds the hub's file")
     cached = cache_folder() / f"encoder-{checkpoint.sha256[:16]}.safetensors"
-    try:
-        return load_file(cached)
-    except FileNotFoundError, SafetensorError:
+    if (weights := read_arrays(cached, _CHECKSUMS.get(checkpoint))) is None:
         weights = _extract(_download(checkpoint), checkpoint, "delete it and run again")
-        write_atomically(cached, save(weights))
-        return weights
+        write_arrays(cached, weights)
+    return weights
 
 
 def _download(checkpoint: Checkpoint) -> Path:

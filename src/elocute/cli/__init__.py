@@ -1,6 +1,7 @@
 """The command line. Each command's module adds its parser, and imports numeric libraries only when it runs."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -27,6 +28,8 @@ def _quieten_libraries() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     _quieten_libraries()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no IPA
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = Parser(prog="elocute", description="Measure spoken English, by people or machines.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:

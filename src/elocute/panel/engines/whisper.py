@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from safetensors.numpy import load_file
 from tqdm import tqdm
 
 from elocute.acoustics.weights import cache_folder
 from elocute.audio import RATE, load
+from elocute.cached import built_folder
 from elocute.errors import InputError, require_extra
 from elocute.panel.engines.base import Recognizer
 from elocute.panel.engines.hub import digest, model_folder
@@ -67,13 +66,7 @@ class Whisper(Recognizer):
             raise InputError(f"{self.model} is not a Whisper checkpoint in the format of 'openai/whisper-base'")
         source = model_folder(self.model, _FILES)
         target = cache_folder() / "whisper" / digest(source / _FILES[-1])
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{target}.lock"):
-            if not target.exists():
-                with TemporaryDirectory(dir=target.parent) as partial:
-                    _convert(source, Path(partial, "model"))
-                    Path(partial, "model").rename(target)
-        return target
+        return built_folder(target, lambda new: _convert(source, new))
 
 
 def _convert(source: Path, target: Path) -> None:
