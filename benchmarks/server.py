@@ -1,4 +1,4 @@
-"""`elocute serve` on loopback, against the same calls in this process: latency, then throughput and memory under load.
+"""`elocute serve` on loopback, against the same calls in this process: latency, load, and long uploads beside short.
 
 OMP_NUM_THREADS=1 python benchmarks/server.py CORPUS
 """
@@ -18,7 +18,7 @@ import wave
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -125,14 +125,49 @@ def crowd(
     return rate
 
 
+def behind_long_ones(client: httpx.Client, server: psutil.Process, short: Clip, long: Clip, count: int) -> None:
+    with ThreadPoolExecutor(count) as threads:
+        start, calls, waits, megabytes = (
+            time.perf_counter(),
+            [threads.submit(long.score, client) for _ in range(count)],
+            [],
+            [],
+        )
+        while not all(call.done() for call in calls):
+            waits.append(timed(lambda: short.score(client).raise_for_status()))
+            megabytes.append(server.memory_info().rss / 1e6)
+            time.sleep(1)
+    statuses = Counter(call.result().status_code for call in calls)
+    print(f"Behind {count} long uploads, which took {time.perf_counter() - start:.0f} s with {dict(statuses)}:")
+    print(
+        f"  {len(waits)} short clips: median {median(waits):.2f} s, worst {max(waits):.2f} s; {max(megabytes):.0f} MB"
+    )
+
+    with suppress(httpx.ReadTimeout):
+        client.post("/v1/score", files={"audio": long.audio}, data={"text": long.text}, timeout=2)
+    start = time.perf_counter()
+    while client.get("/health").json()["pending"]:
+        time.sleep(0.02)
+    print(f"  work on a long one ended {time.perf_counter() - start:.2f} s after its client left")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--clips", type=int, default=40)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--long", type=int, metavar="N", help="only time a clip behind N uploads of 7 minutes")
     args = parser.parse_args()
     utterances = random.Random(0).sample(read_corpus(args.corpus, "test"), args.clips)
     clips = [Clip(utterance.audio.read_bytes(), utterance.text) for utterance in utterances]
+    if args.long:
+        short = min(clips, key=lambda clip: abs(len(load(clip.audio)) - 3 * RATE))
+        repeats = round(420 * RATE / sum(len(load(clip.audio)) for clip in clips) * len(clips))
+        with served() as (client, server):
+            print(f"Alone: {median(timed(short.score, client) for _ in range(5)):.2f} s")
+            long = passage(list(itertools.islice(itertools.cycle(clips), repeats)))
+            behind_long_ones(client, server, short, long, args.long)
+        return
     one_core, all_cores = Scorer(threads=1), Scorer()
     results = {clip: all_cores.score(clip.audio, clip.text) for clip in clips}
 

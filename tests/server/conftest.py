@@ -35,9 +35,9 @@ class Client(httpx.Client):
         headers = {"Pronunciation-Assessment": header, "Content-Type": "audio/wav", **(headers or {})}
         return self.post(url, content=self.audio if audio is None else audio, headers=headers)
 
-    def begin(self, *headers):
+    def begin(self, *headers, text="bug"):
         """A socket on which the head of a request to Azure's endpoint has been sent."""
-        header = base64.b64encode(b'{"ReferenceText": "bug"}').decode()
+        header = base64.b64encode(json.dumps({"ReferenceText": text}).encode()).decode()
         head = [f"POST {PATH}?language=en-US HTTP/1.1", "Host: localhost", f"Pronunciation-Assessment: {header}"]
         connection = socket.create_connection(("127.0.0.1", self.port), timeout=30)
         connection.sendall("\r\n".join([*head, *headers, "", ""]).encode())

@@ -198,3 +198,8 @@ def test_a_streamed_wav_whose_header_cannot_know_its_size(client, bug_wav, state
         connection.sendall(b"0\r\n\r\n")
         body = connection.makefile("rb").read().partition(b"\r\n\r\n")[2]
     assert json.loads(body) == client.assess(bug_wav).json()
+
+
+def test_a_cut_wav_is_refused_when_it_comes_in_chunks_too(client, bug_wav):
+    reply = client.assess(iter([bug_wav[: len(bug_wav) // 2]]))
+    assert (reply.status_code, reply.json()["field"]) == (400, "audio")

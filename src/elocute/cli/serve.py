@@ -31,6 +31,7 @@ def add_parser(commands: Commands) -> None:
         ("--max-minutes", Settings.max_minutes, "longest recording"),
     ):
         add(option, metavar="N", type=float, default=default, help=f"the {what} (default: %(default)s)")
+    add("--max-connections", metavar="N", type=int, default=Settings.max_connections, help="(default: %(default)s)")
     add("--log-requests", action="store_true", help="print a line for each request")
     add_lexicon_option(parser)
     add_model_options(parser)
@@ -56,6 +57,7 @@ def run(args: argparse.Namespace) -> None:
         queue=WAITING_PER_WORKER * workers if args.queue is None else args.queue,
         max_megabytes=args.max_megabytes,
         max_minutes=args.max_minutes,
+        max_connections=args.max_connections,
         log_requests=args.log_requests,
     )
     if settings.max_minutes > MAX_MINUTES:

@@ -10,7 +10,6 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.requests import ClientDisconnect
 
-from elocute.audio import TooLong
 from elocute.errors import InputError
 from elocute.reports.page import content_security_policy, practice_page
 from elocute.scoring.results import Result
@@ -21,7 +20,7 @@ from elocute.server.azure.routes import azure_routes
 from elocute.server.middleware import Linger, RequestLog
 from elocute.server.service import Service
 from elocute.server.settings import Settings
-from elocute.server.uploads import Form
+from elocute.server.uploads import BadField, Form
 
 CLIENT_LEFT = 499  # nginx's status for it; only the log sees it
 
@@ -42,6 +41,7 @@ def create_app(scorer: Scorer, settings: Settings, idle_scorer: Scorer | None = 
         version=version("elocute"),
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # by default it shows a badge from swagger.io
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lifespan,
     )
 
@@ -64,7 +64,11 @@ def create_app(scorer: Scorer, settings: Settings, idle_scorer: Scorer | None = 
 
     @app.exception_handler(InputError)
     async def refuse(_: Request, error: InputError) -> Response:
-        return JSONResponse({"detail": str(error)}, 413 if isinstance(error, TooLong) else 400)
+        return JSONResponse({"detail": str(error)}, 400)
+
+    @app.exception_handler(BadField)
+    async def refuse_field(_: Request, error: BadField) -> Response:
+        return JSONResponse({"detail": error.detail, "field": error.field}, error.status_code)
 
     @app.exception_handler(ClientDisconnect)
     async def drop(*_: object) -> Response:

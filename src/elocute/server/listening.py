@@ -10,6 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from elocute.errors import InputError
+from elocute.server.connections import bounded_protocol
 from elocute.server.settings import KEY_VARIABLE, Settings
 
 _HEADER_BYTES = 256_000  # Azure's clients send the whole text in a header
@@ -60,14 +61,14 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
 def web_server(app: ASGIApp, settings: Settings, tls: ssl.SSLContext | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
-        http="h11",
+        http=bounded_protocol(settings),
         ws="none",
         log_level="warning",
         access_log=False,
         server_header=False,
         headers=[("X-Content-Type-Options", "nosniff")],
         h11_max_incomplete_event_size=_HEADER_BYTES,
-        timeout_graceful_shutdown=round(settings.patience),
+        timeout_graceful_shutdown=round(settings.stop_seconds),
         ssl_context_factory=(lambda *_: tls) if tls else None,
     )
     return uvicorn.Server(config)

@@ -1,12 +1,13 @@
 """Parts of the OpenAPI description that the framework cannot work out, since the routes read their own bodies."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
 class Refusal:
     detail: str
+    field: Literal["audio", "text"] | None = None
 
 
 def refusals() -> dict[int | str, dict[str, Any]]:
@@ -25,7 +26,7 @@ def _body(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
 
 
-_AUDIO = {"type": "string", "format": "binary", "description": "WAV, FLAC, MP3, M4A, Ogg or WebM"}
+_AUDIO = {"type": "string", "format": "binary", "description": "A sound or video file, such as WAV, MP3, M4A or WebM"}
 _FIELDS = {
     "audio": _AUDIO,
     "text": {"type": "string", "description": "What was to be read", "examples": ["We call it bear."]},

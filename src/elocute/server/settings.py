@@ -21,6 +21,9 @@ class Settings:
     max_megabytes: float = 50
     max_minutes: float = 10
     patience: float = 30  # seconds that an upload may stall
+    head_seconds: float = 10  # for a request's headers to arrive
+    stop_seconds: float = 25  # for the requests in hand, once the server is told to stop
+    max_connections: int = 512  # well within the usual limit of 1,024 open files
     log_requests: bool = False
 
     def __post_init__(self) -> None:
@@ -30,6 +33,8 @@ class Settings:
             raise InputError(f"the number of workers must be 1 or more, not {self.workers}")
         if self.queue < 0:
             raise InputError(f"the queue must have 0 places or more, not {self.queue}")
+        if self.max_connections < 1:
+            raise InputError(f"the number of connections must be 1 or more, not {self.max_connections}")
         for limit, unit in (self.max_megabytes, "megabytes"), (self.max_minutes, "minutes"):
             if not 0 < limit < float("inf"):
                 raise InputError(f"the limit in {unit} must be a number above 0, not {limit:g}")
@@ -40,6 +45,11 @@ class Settings:
     @property
     def max_bytes(self) -> int:
         return round(self.max_megabytes * 1e6)
+
+    @property
+    def upload_seconds(self) -> float:
+        """A client may stream the longest recording as it is spoken."""
+        return 60 * self.max_minutes + 2 * self.patience
 
     @property
     def max_characters(self) -> int:

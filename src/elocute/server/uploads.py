@@ -4,6 +4,7 @@ The framework's own form reader moves large files to disk, and accepts a form th
 """
 
 import io
+from typing import Literal
 
 from fastapi import HTTPException
 from python_multipart.exceptions import FormParserError
@@ -13,8 +14,17 @@ from elocute.errors import InputError
 from elocute.server.settings import Settings
 from elocute.server.wav import WavHeader, wav_header
 
-_WAV_SLACK = 100  # bytes; some writers count the header in with the samples
 _MOST_FIELDS = 20
+_CHARACTERS_PER_SECOND = 20  # of a fast reader
+_BYTES_PER_SECOND = 200_000  # of 16-bit stereo at 48 kHz, and more than any compressed sound
+
+
+class BadField(HTTPException):
+    """A refusal that says which of the two is at fault, so that a page can say what to do."""
+
+    def __init__(self, status: int, field: Literal["audio", "text"], detail: str) -> None:
+        super().__init__(status, detail)
+        self.field = field
 
 
 class Upload:
@@ -31,7 +41,12 @@ class Upload:
 
     def check_size(self, size: int) -> None:
         if size > self._settings.max_bytes:
-            raise HTTPException(413, f"the upload is larger than the limit of {self._settings.max_megabytes:g} MB")
+            raise BadField(413, "audio", f"the upload is larger than the limit of {self._settings.max_megabytes:g} MB")
+
+    def guess_seconds(self, size: int) -> float:
+        """The least that a recording of `size` bytes, with this text, is likely to last."""
+        rate = self._wav.bytes_per_second if self._wav else _BYTES_PER_SECOND
+        return max(size / rate, len(self.text) / _CHARACTERS_PER_SECOND)
 
     def write(self, piece: bytes) -> None:
         self.size += len(piece)
@@ -41,19 +56,23 @@ class Upload:
 
     def finish(self) -> None:
         if not self.audio.tell():
-            raise InputError("the audio is empty")
-        if self._wav and not self._streamed:
-            came, stated = self.audio.tell() - self._wav.start, self._wav.size
-            if came + _WAV_SLACK < stated <= self._settings.max_bytes:
-                raise InputError(f"the audio was cut short: it has {came:,} of the {stated:,} bytes that it states")
+            raise BadField(400, "audio", "the audio is empty")
+        if self._streamed and self._wav and self._wav.size % self._wav.bytes_per_second == 0:
+            self._forget_length(self._wav)
         self.audio.seek(0)
+
+    def _forget_length(self, wav: WavHeader) -> None:
+        """Whole seconds that never came were a streaming client's guess. Zero tells the decoder so."""
+        if wav.start + wav.size > self.audio.tell():
+            self.audio.seek(wav.start - 4)
+            self.audio.write(bytes(4))
 
     def _take(self, piece: bytes) -> None:
         self.audio.write(piece)
 
     def _check_text(self, characters: int) -> None:
         if characters > (limit := self._settings.max_characters):
-            raise HTTPException(413, f"the text is longer than the limit of {limit:,} characters")
+            raise BadField(413, "text", f"the text is longer than the limit of {limit:,} characters")
 
     def _check_wav_length(self) -> None:
         """A plain WAV's length shows in its size. That of other formats is counted as they are decoded."""
@@ -63,7 +82,7 @@ class Upload:
             return
         came, minutes = self.audio.tell() - wav.start, self._settings.max_minutes
         if min(came, wav.size or came) > 60 * minutes * wav.bytes_per_second:
-            raise HTTPException(413, f"the audio is longer than the limit of {minutes:g} minutes")
+            raise BadField(413, "audio", f"the audio is longer than the limit of {minutes:g} minutes")
 
 
 class Form(Upload):

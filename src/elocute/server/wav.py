@@ -1,4 +1,4 @@
-"""What the start of an uncompressed WAV file says about the rest, so that an upload can be judged as it arrives."""
+"""What the start of an uncompressed WAV file says about the rest, so that too long an upload is refused early."""
 
 import struct
 from dataclasses import dataclass
