@@ -5,20 +5,25 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from elocute.batch.items import AUDIO_SUFFIX, Item, default_id
+from elocute.batch.items import Item, default_id
+from elocute.containers import SUFFIXES
 from elocute.errors import InputError
 from elocute.tables import open_text
 
-_AUDIO = re.compile(AUDIO_SUFFIX + "$", re.IGNORECASE)
 _TEXT_SUFFIXES = (".txt", ".lab")
+_NAMED = 10
 _MAX_TEXT_CHARACTERS = 2**20
 _TIMED_LABELS = re.compile(r"(?:\d[\d.]*[ \t]+\d[\d.]*[ \t]+\S.*(?:\n|\Z)){2}")
 
 
-def read_folder(root: Path, passage: str | None) -> Iterator[Item]:
+def read_folder(root: Path, passage: str | None, passed_over: list[Path]) -> Iterator[Item]:
+    """Files that are named as neither recordings nor texts are added to `passed_over`."""
     for folder, names in _walk(root, frozenset()):
         texts = {name.casefold(): name for name in names if name.lower().endswith(_TEXT_SUFFIXES)}
-        for name in filter(_AUDIO.search, names):
+        for name in names:
+            if Path(name).suffix.lower() not in SUFFIXES:
+                passed_over += [] if name.lower().endswith(_TEXT_SUFFIXES) else [folder / name]
+                continue
             text, problem = passage, None
             if passage is None:
                 try:
@@ -28,6 +33,17 @@ def read_folder(root: Path, passage: str | None) -> Iterator[Item]:
             path = folder / name
             audio = path.relative_to(root).as_posix()
             yield Item(default_id(audio), audio, str(path.absolute()), text, problem=problem, id_is_given=False)
+
+
+def name_passed_over(root: Path, paths: list[Path]) -> str:
+    """The first few of each kind, so that a thousand pictures do not hide one recording."""
+    kinds: dict[str, list[str]] = {}
+    for path in paths:
+        kinds.setdefault(path.suffix.lower(), []).append(repr(path.relative_to(root).as_posix()))
+    return "; ".join(
+        ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more such" if names[_NAMED:] else "")
+        for names in kinds.values()
+    )
 
 
 def _walk(folder: Path, above: frozenset[Path]) -> Iterator[tuple[Path, list[str]]]:

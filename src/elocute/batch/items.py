@@ -4,11 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-AUDIO_SUFFIX = (
-    r"\.(wav|wave|w64|flac|mp3|mpga|m4a|m4b|mp4|mov|3gp|3gpp|aac|ogg|oga|opus|webm|weba|mka|mkv"
-    r"|aif|aiff|aifc|caf|amr|wma|au|sph)"
-)
-
 
 @dataclass(frozen=True)
 class Item:

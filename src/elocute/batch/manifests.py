@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from elocute.batch.items import AUDIO_SUFFIX, Item, default_id, locate
+from elocute.batch.items import Item, default_id, locate
+from elocute.containers import SUFFIXES
 from elocute.errors import InputError
 from elocute.tables import SEPARATORS, find_column, open_text, stream_table
 
@@ -17,11 +18,11 @@ COLUMNS = {
 }
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 # A quotation that opens in one row and closes in a later one is valid CSV, and would hide the rows between.
-_SWALLOWED_ROW = re.compile(rf"[\r\n].*{AUDIO_SUFFIX}\s*[{SEPARATORS}]", re.IGNORECASE)
+_SWALLOWED_ROW = re.compile(rf"[\r\n].*({'|'.join(map(re.escape, SUFFIXES))})\s*[{SEPARATORS}]", re.IGNORECASE)
 
 
 def read_manifest(path: Path, passage: str | None) -> Iterator[Item]:
-    if re.fullmatch(AUDIO_SUFFIX, path.suffix, re.IGNORECASE):
+    if path.suffix.lower() in SUFFIXES:
         raise InputError(f"{path} is one recording: name its folder, or use 'elocute score'")
     is_json = path.suffix.lower() in _JSON_SUFFIXES
     for line, row in _json_rows(path) if is_json else stream_table(path, COLUMNS):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from elocute.batch import summary
+from elocute.batch.folders import name_passed_over
 from elocute.batch.items import Item
 from elocute.batch.jobs import Settings, failure_line, is_current, problem_with, score_item
 from elocute.batch.resuming import RESULTS, is_results, locked, put_in_order, resume
@@ -32,6 +33,7 @@ class Tally:
     reused: int = 0  # from an earlier one
     failed: int = 0
     superseded: Path | None = None  # where earlier results went, if their inputs had changed or gone
+    passed_over: list[Path] = field(default_factory=list)  # files of a folder that are not named as audio or text
 
 
 def score_batch(
@@ -76,6 +78,10 @@ def score_batch(
             # A wrong option must not set results aside, so the scorer is first loaded here if any are to go.
             moved = resume(out, worklist, partial(is_current, digest=digest), check=settings.load)
             tally = Tally(reused=sum(1 for _ in worklist.done()), superseded=moved)
+            tally.passed_over = [path for path in worklist.passed_over if path.resolve() not in (out, table)]
+            if progress and tally.passed_over:
+                names = name_passed_over(source, tally.passed_over)
+                print(f"Passed over, as not named like a recording: {names}", file=sys.stderr)
             if progress and moved:
                 print(f"Results whose inputs have changed or gone were moved to {moved}", file=sys.stderr)
             _score_pending(worklist, executor, partial(score_item, settings, digest), out, tally, progress)

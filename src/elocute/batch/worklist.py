@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from elocute.batch.folders import read_folder
+from elocute.batch.folders import name_passed_over, read_folder
 from elocute.batch.items import Item
 from elocute.batch.kaldi import read_kaldi
 from elocute.batch.manifests import read_manifest
@@ -27,17 +27,21 @@ class Worklist:
         self._store = sqlite3.connect("")
         self._store.executescript(_SCHEMA)
         self._naming, self._one_passage = naming, passage is not None
+        self.passed_over: list[Path] = []
         kaldi = source.parent if source.name == "wav.scp" else source
         if is_kaldi := (kaldi / "wav.scp").is_file():
             items = read_kaldi(kaldi, passage)
         else:
-            items = read_folder(source, passage) if source.is_dir() else read_manifest(source, passage)
+            items = (
+                read_folder(source, passage, self.passed_over) if source.is_dir() else read_manifest(source, passage)
+            )
         self._names_speakers = bool(naming or passage) or (source.is_dir() and not is_kaldi)
         self.size = 0
         try:
             self._shared = shared_folder(item.path for item in map(self._add, items) if item.path)
             if not self.size:
-                raise InputError(f"there are no recordings in {source}")
+                others = f", only {name_passed_over(source, self.passed_over)}" if self.passed_over else ""
+                raise InputError(f"there are no recordings in {source}{others}")
         except BaseException:
             self.close()
             raise

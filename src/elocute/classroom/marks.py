@@ -8,6 +8,8 @@ from functools import cache
 from elocute.classroom.sentences import Sentence, Spoken, split_sentences
 from elocute.errors import InputError
 from elocute.irt.records import Record
+from elocute.scoring.quality import microphone_fault
+from elocute.scoring.results import Quality
 from elocute.text.phones import ipa, parse_phone
 
 MOST_LEARNERS = 5_000
@@ -35,6 +37,7 @@ class Tally:
 class Learner:
     recordings: int = 0
     words_left_out: int = 0
+    poor_recordings: list[Record] = field(default_factory=list)  # whose low score may be the microphone's doing
     sounds: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     unheard: Counter[str] = field(default_factory=Counter)  # by sound
     sentences: list[Tally] = field(default_factory=list)
@@ -87,6 +90,9 @@ def _reason(record: Record, name: str | None) -> str:
 def _add(marks: Marks, learner: Learner, record: Record) -> None:
     scored = record["status"] == "scored"
     learner.recordings += scored
+    quality = record.get("quality")  # an earlier release's results have none
+    if quality and (fault := microphone_fault(record["status"], record["scores"]["total"], Quality(**quality))):
+        learner.poor_recordings.append({"id": record.get("id"), "fault": fault} | quality)
     words = [word for word in record["words"] if word.get("error") != "insertion"]
     spoken = [Spoken(word["text"], tuple(_sound(phone["phone"]) for phone in word["phones"])) for word in words]
     remaining = iter(words)

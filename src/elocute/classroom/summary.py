@@ -59,6 +59,11 @@ def summarise(records: Iterable[Record], sentences: Sequence[str] | None = None)
         "sounds": sorted((item | {"ranked": item["said"] >= ENOUGH_PHONES} for item in items), key=_hardest_first),
         "unscored_learners": sorted(marks.learners.keys() - learners.keys()),
         "unused": marks.unused,
+        "poor_recordings": [
+            {"speaker": name} | poor
+            for name, learner in sorted(marks.learners.items())
+            for poor in learner.poor_recordings
+        ],
     }
 
 

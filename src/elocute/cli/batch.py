@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> None:
     names = ("text", "speaker_from", "csv", "workers", "scheduler", "model", "encoder", "lexicon", "force")
     tally = score_batch(args.source, args.out, progress=True, **{name: getattr(args, name) for name in names})
     counts = f"{tally.scored:,} scored, {tally.reused:,} already done, {tally.failed:,} failed"
+    counts += f", {len(tally.passed_over):,} passed over" if tally.passed_over else ""
     print(f"{counts}: see {args.out}", file=sys.stderr)
     if tally.failed:
         raise SystemExit(1)

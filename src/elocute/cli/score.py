@@ -14,7 +14,9 @@ def add_parser(commands: Commands) -> None:
     parser = commands.add_parser(
         "score", help="score a recording of a text", description="Score a recording of a text."
     )
-    parser.add_argument("audio", metavar="AUDIO", type=Path, help="a WAV, FLAC, MP3, M4A, Ogg or WebM file")
+    parser.add_argument(
+        "audio", metavar="AUDIO", type=Path, help="a sound or video file, such as WAV, MP3, M4A or WebM"
+    )
     parser.add_argument("text", metavar="TEXT", help="what was to be read")
     parser.add_argument("--phones", help='the expected ARPAbet phones, with | between words: "W IY1 | K AO1 L"')
     add_lexicon_option(parser)

@@ -1,5 +1,6 @@
 """The first things that a study or a class report says, in a terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from elocute.irt.records import Record
@@ -51,6 +52,10 @@ def show_class(summary: Record) -> None:
     notes = [f"Hardest sounds: {', '.join(hardest)}"] if hardest else []
     if unused := summary["unused"]:
         notes.append(f"Not scored: {counted(len(unused), 'recording')}. {unused[0]['id']}: {unused[0]['reason']}")
+    if poor := Counter(row["speaker"] for row in summary["poor_recordings"]):
+        names = ", ".join(f"{name} ({count})" for name, count in poor.most_common(MOST_ROWS))
+        more = f" and {len(poor) - MOST_ROWS:,} more" if len(poor) > MOST_ROWS else ""
+        notes.append(f"Noisy or distorted recordings, whose low scores may be the microphone's doing: {names}{more}")
     if not summary["converged"]:
         notes.append("The fit did not converge, so doubt its estimates.")
     _notes(notes)

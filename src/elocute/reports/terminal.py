@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from elocute.scoring.diagnosis import GOOD_FROM, WRONG_BELOW
+from elocute.scoring.quality import microphone_fault
 from elocute.scoring.results import Result, Word
 from elocute.text.phones import ipa
 
@@ -20,7 +21,13 @@ _NOT_SCORED = {
 def show(result: Result, console: Console) -> None:
     if result.status != "scored":
         console.print(Text(_NOT_SCORED[result.status], "red"))
-        return
+    else:
+        _show_scores(result, console)
+    if fault := microphone_fault(result.status, result.scores.total, result.quality):
+        console.print(Text(fault, "yellow"))
+
+
+def _show_scores(result: Result, console: Console) -> None:
     table = Table("word", "score", "phones", "what went wrong", box=None, pad_edge=False)
     table.columns[1].justify = "right"
     for word in result.words:

@@ -79,7 +79,7 @@ class UtteranceScores:
 @dataclass(frozen=True)
 class Quality:
     snr: float  # dB by which the speech is louder than the background
-    clipped: float  # the share of the speech's samples that are cut off at the top of the range, from 0 to 1
+    clipped: float  # the share of the samples that are cut off at the top of the range, from 0 to 1
 
 
 @dataclass(frozen=True)
