@@ -14,7 +14,7 @@ from unittest.mock import patch
 from text_letter_to_sound import held_out
 
 from elocute import InputError
-from elocute.text import Lexicon, dictionary, read_text
+from elocute.text import Lexicon, dictionary, read_text, standard
 from elocute.text.phones import Reading, base
 
 LANGUAGES = ("es", "fr", "de", "it", "pt", "nl", "sv", "pl", "cs", "tr", "id", "vi", "fi", "hu", "ro")
@@ -59,11 +59,13 @@ def unseen_words() -> None:
     rows = []
     for word in (word for word in words if held_out(word) and re.fullmatch("[a-z]{2,}", word)):
         with patch.object(dictionary, "look_up", lambda other, word=word: () if other == word else listed(other)):
+            standard.entries.cache_clear()
             found = Lexicon().pronounce(word)
         if found.predicted:
             right, first = set(map(bare, listed(word))), found.readings[0]
             any_right = bool(right & set(map(bare, found.readings)))
             rows.append((first in listed(word), bare(first) in right, any_right))
+    standard.entries.cache_clear()
     exact, phones, among = map(statistics.mean, zip(*rows, strict=True))
     print(f"{len(rows)} unseen words: first reading {phones:.1%} ({exact:.1%} with stress), any reading {among:.1%}")
 

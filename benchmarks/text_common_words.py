@@ -8,7 +8,8 @@ import argparse
 import re
 from pathlib import Path
 
-from elocute.panel.predict.language import log_probability
+from pocketsphinx import LogMath, NGramModel, get_model_path
+
 from elocute.text import Lexicon, read_text
 from elocute.text.common import LIST
 from elocute.text.morphology import derivations
@@ -42,7 +43,7 @@ UNFIT = """
     twat vagina vaginal virgin virginity wank wench whore wop
 """
 # These only look like forms of the words above.
-INNOCENT = "butter butters buttered buttering spice spices spiced spicing"
+INNOCENT = "butter butters buttered buttering peer peers spice spices spiced spicing"
 
 
 def candidates(scowl: Path) -> set[str]:
@@ -69,7 +70,8 @@ def row(word: str, lexicon: Lexicon) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scowl", type=Path, default=Path("/usr/share/dict/scowl"))
-    frequency = {word: log_probability(word.lower()) for word in candidates(parser.parse_args().scowl)}
+    model, unit = NGramModel.readfile(get_model_path("en-us/en-us.lm.bin")), LogMath().log_to_log10(1)
+    frequency = {word: model.prob([word.lower()]) * unit for word in candidates(parser.parse_args().scowl)}
     words = [
         word
         for word in sorted(frequency, key=lambda word: (-frequency[word], word))

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from elocute import InputError
-from elocute.text import read_text, syllables
+from elocute.text import ACCENTS, read_text, syllables
 from elocute.text.phones import PHONES, VOWELS
 
 STRESSED = sorted({phone + digit for phone in VOWELS for digit in "012"} | set(PHONES) - VOWELS)
@@ -12,6 +12,7 @@ FRAGMENTS = [
     *"0123456789    $£€%&+=@#°.,:;/-–—'’\"()_!?½²µπéßﬁⅧ…™℃\u0301\u200b\u00ad\n",
     *("the", "the ", "I", "a", "A", "No", "Dr", "St", "km", "pm", "a.m", "th", "s", "'s", "n't", "in'", "May", "XIV"),
     *("FBI", "cat", "Mc", "x", "www.", ".com", "00", "1990", "000", " million", "Chapter "),
+    *("➀", "₂", "th'", "'n'", "'ave", "record", "vap ", "terg ", "o'"),
 ]
 
 
@@ -31,7 +32,7 @@ def test_any_text_is_read_or_refused(lexicon, make, rounds=1200):
     read = 0
     for text in (make(rng) for _ in range(rounds)):
         try:
-            tokens = read_text(text, lexicon)
+            tokens = read_text(text, lexicon, rng.choice(ACCENTS))
         except InputError as error:
             assert len(str(error).splitlines()) == 1, text
             continue

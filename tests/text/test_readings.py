@@ -95,3 +95,13 @@ def test_rows_are_ordered_closely_enough_for_bisection():
     disordered = [row for row in range(1, len(keys)) if keys[row - 1] > keys[row]]
     near = [word for row in disordered for word in words[row - 20 : row + 20]]
     assert [w for w in [*near, *words[::200], words[-1]] if "." not in w and not dictionary.look_up(w)] == []
+
+
+def test_a_phonics_list_is_sounded_out(sounds):
+    words = {
+        "vap": "V AE P", "terg": "T ER G", "ulf": "AH L F", "chom": "CH AA M", "dat": "D AE T", "fape": "F EY P",
+        "jound": "JH AW N D", "sep": "S EH P", "quemp": "K W EH M P", "jigh": "JH AY", "thazz": "TH AE Z",
+        "scroy": "S K R OY", "fantrip": "F AE N T R IH P", "shelf": "SH EH L F", "said": "S EH D",
+    }  # fmt: skip
+    assert [sounds(" ".join(words), place)[0] for place in range(len(words))] == list(words.values())
+    assert sounds("vap terg ulf chom") == ["V AE P"]

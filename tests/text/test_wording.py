@@ -59,6 +59,30 @@ from elocute.text.phones import base
         ("naïve", 0, "naive"),
         ("ﬁne", 0, "fine"),
         ("won’t", 0, "won't"),
+        ("B-52s", 0, "B fifty twos"),
+        ("747s", 0, "seven forty sevens"),
+        ("A380s", 0, "A three eighties"),
+        ("MP3s", 0, "M P threes"),
+        ("401ks", 0, "four oh one K's"),
+        ("4x4s", 0, "four by fours"),
+        ("two 6s", 1, "sixes"),
+        ("in 12s", 1, "twelve seconds"),
+        ("5kgs", 0, "five kilograms"),
+        ("2/3rds", 0, "two thirds"),
+        ("three Bs", 1, "bees"),
+        ("their IDs", 1, "I dees"),
+        ("Ph.D.s", 0, "P H dees"),
+        ("in th' rain", 1, "the"),
+        ("cup o’ tea", 1, "a"),
+        ("rock 'n' roll", 1, "an"),
+        ("ev'ry", 0, "every"),
+        ("call'd", 0, "called"),
+        ("th'other", 0, "the other"),
+        ("step ➀", 1, "one"),
+        ("❷Read", 0, "two"),
+        ("⑫", 0, "twelve"),
+        ("⒊", 0, "three"),
+        ("H₂O", 0, "H two O"),
     ],
 )
 def test_is_said_as_a_person_would(lexicon, sounds, text, index, spoken):
@@ -93,3 +117,12 @@ def test_context_rules_out_wrong_wordings(sounds):
     assert "D R AY V" not in sounds("Dr. Smith")
     assert sounds("the book I read", 2) == ["AY"]
     assert sounds("63")[0] == sounds("sixtythree")[0]
+
+
+def test_a_plural_code_has_no_other_ending(sounds):
+    assert all(reading.endswith(("UW Z", "IY Z")) for code in ("B-52s", "W2s", "MP3s") for reading in sounds(code))
+
+
+def test_dropped_sounds_and_quotation_marks(sounds):
+    assert sounds("'Ave a look")[0] == "AE V" and sounds("somethin'")[0] == "S AH M TH IH N"
+    assert "T IY" in sounds("the letter 't' is silent", 2) and sounds("'old' books")[0] == "OW L D"

@@ -9,7 +9,7 @@ from elocute.text.items import NOTHING, Item, find_items
 from elocute.text.wording import Context, wordings
 
 # Raise it with any change to what is counted, here, in `counting` or in `elocute.text.wording`. Stores then recount.
-VERSION = "1"
+VERSION = "2"
 
 # What recognizers write for sounds that are not words.
 _TAG = re.compile(r"%HESITATION|<[\w|/-]{1,20}>|\[[A-Za-z_ ]{1,20}\]")

@@ -44,16 +44,20 @@ _BATH_WORDS = (
     r"|^(?:(?:broad|fore|over|out|pod)?c|f|l|m|p|v|bl|agh|gh|contr)ast(?:$|s$|e[dnr]|est|ing|ly|le)|plaster|master"
     r"|disast|nast[yi](?!c)|pastor|pasture|rascal|(?:^d|ch|gl|^l|^fr|pr|^tr|dv|enh|^st)anc(?:e|ing)|anch(?:$|e[sd]|ing)"
     r"|(?:^ch|pl|^gr|^sl|ench)ant(?:$|s|e[dr]|ing)|vantag|^aunt|^(?:ca|sha)n't|answer|(?:com|de|re|repri)mand"
-    r"|slander|(?:s|ex)ampl|banana|pyjama|morale"
+    r"|slander|(?:s|ex)ampl|banana|pyjama|morale|caste$|enchant|rancher|pastime|soprano|finale|gala$|piranha|strata"
 )
 # "marry" and "hurry" keep a short vowel before R.
 _SHORT_BEFORE_R = (
     _Rule(
         rf"EH([12]:a R:r\S* {_VOWEL})",
         r"AE\1",
-        r"arr|char[aiy]|par(?:[ao]|i(?!ng))|apparen|^(?:ar[aio]|bar[eo]|car[ao]|mar[ai])|lari[tf]",
+        r"arr|char[aiy]|par(?:[ao]|i(?!ng))|apparen|^(?:ar[aio]|bar[eo]|car[ao]|mar[ai])|lari[tf]|iarit|bari[ct]|karat|lary|cari[bc]|guaran",
     ),
-    _Rule(rf"ER1:([ou]\S*) (?={_VOWEL})", r"AH1:\1 R: ", r"(?:[hcw]|sc|fl)[ou]rr[iye](?!d|ng)|our[ai]|orough|rried"),
+    _Rule(
+        rf"ER1:([ou]\S*) (?={_VOWEL})",
+        r"AH1:\1 R: ",
+        r"(?:[hcw]|sc|fl)[ou]rr[iye](?!d|ng)|our[ai]|orough|rried|[bf]urrow|turret",
+    ),
 )
 # THOUGHT keeps its vowel, which the dictionary sometimes merges with that of "lot".
 _THOUGHT = _Rule(r"AA(\d:(?:a[uw]|a(?= L:l)|al\b)\S* )(?!R:|F:)", r"AO\1", "^(?!aunt).*(?:au|aw|al[ltkrsw])")
@@ -89,6 +93,8 @@ _SOME_AMERICANS = (
 _SOME_BRITONS = (
     # The glide of "serious".
     _Rule(rf"(IH1:e\S* |UH1:\S* |EH1:a\S* )(?=R:\S* {_VOWEL})", r"\1AH0: "),
+    # "version" and "excursion" end like "nation".
+    _Rule(r"(ER1:\S* )ZH:", r"\1SH:", "rsion"),
     # "cure" and "tour" rhyme with "more".
     _Rule(r"UH([12]:\S* )(?:AH0: |(?=R:))", r"AO\1"),
     # "Tuesday" starts like "choose", and "during" like "jury".

@@ -1,5 +1,6 @@
 """Reduce typed characters to a plain form, keeping track of where each came from."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,6 +9,7 @@ _SAME_AS = {
     "'": "’‘‛ʼʻʹ′´`＇", '"': "“”„‟«»″", "-": "‐‑−", "–": "‒", "—": "―", " ": "\u200b", "°": "º˚", "/": "⁄∕",
     "#": "№", "µ": "μ", "ss": "ßẞ", "ae": "æ", "Ae": "Æ", "oe": "œ", "Oe": "Œ", "o": "ø", "O": "Ø", "l": "ł",
     "L": "Ł", "d": "đ", "D": "ĐÐ", "th": "þð", "Th": "Þ", "i": "ı", "h": "ħ", "H": "Ħ", "e": "ə", "": "\ufe0f",
+    " 10 ": "🔟",
 }  # fmt: skip
 _PLAIN = {typed: plain for plain, group in _SAME_AS.items() for typed in group}
 VULGAR_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -24,6 +26,13 @@ def _plain(character: str) -> str:
         return ""
     if category == "Nd":
         return str(unicodedata.decimal(character))
+    name = unicodedata.name(character, "")
+    if category == "No" and "SUPERSCRIPT" not in name and unicodedata.numeric(character).is_integer():
+        # A subscript is part of its word, as in "H₂O". A circled or bracketed number stands alone.
+        number = str(int(unicodedata.numeric(character)))
+        return number if "SUBSCRIPT" in name else f" {number} "
+    if category == "So" and (letter := re.fullmatch("NEGATIVE .* LATIN .* LETTER (.)", name)):
+        return letter[1]
     parts = unicodedata.normalize("NFKD", character)
     if category[0] == "L" or category == "Nl":
         return "".join(_PLAIN.get(part, part) for part in parts if part.isalpha())

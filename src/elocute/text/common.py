@@ -34,6 +34,15 @@ def common_words() -> Sequence[str]:
     return tuple(re.findall(r"\n([^,]+),", _rows()))
 
 
+def is_common(word: str) -> bool:
+    return word in _known()
+
+
+@cache
+def _known() -> frozenset[str]:
+    return frozenset(map(str.lower, common_words()))
+
+
 @lru_cache(maxsize=4096)
 def _search(sounds: str) -> str | None:
     rows = _rows()

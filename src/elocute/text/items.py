@@ -15,7 +15,7 @@ _RUN = rf"(?:[^\W_]|{_SYMBOL})++"
 _ITEM = re.compile(
     rf"""
     (?:[a-z]\.){{2,}}+(?![a-z])(?:'s\b)?                       # U.S.A.
-    | (?:ph\.d|[a-z](?:\.[a-z])++|w/o|n/a|km/h|m/s)\b | w/ | [cf]\#
+    | (?:ph\.d(?:\.?s)?|[a-z](?:\.[a-z])++|w/o|n/a|km/h|m/s)\b | w/ | [cf]\#
     | {CURRENCY}[\d,.]++[ ](?:thousand|[mb]illion|trillion)\b  # The currency is said after the scale.
     | (?:https?://|www\.)[\w./-]*\w
     | (?<=\d[ ])[-<>](?=[ ]\d)
@@ -39,6 +39,8 @@ class Item(NamedTuple):
     plain: str
     # The spaces and punctuation up to the next item.
     gap: str
+    # An apostrophe comes just before it, which opens a quotation or stands for a dropped sound.
+    after_apostrophe: bool = False
 
     @property
     def ends_phrase(self) -> bool:
@@ -59,7 +61,8 @@ def find_items(text: str, listed: Container[str] = ()) -> list[Item]:
         while last < len(text) and unicodedata.category(text[last]) == "Mn":
             last += 1
         if first < last:
-            items.append(Item((first, last), text[first:last], plain[start:end], plain[end:following]))
+            marked = plain.endswith("'", 0, start)
+            items.append(Item((first, last), text[first:last], plain[start:end], plain[end:following], marked))
             taken = last
     return items
 

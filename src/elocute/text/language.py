@@ -11,9 +11,11 @@ from itertools import pairwise
 from elocute.errors import InputError
 from elocute.text.abbreviations import ALWAYS, UNITS
 from elocute.text.characters import headword
+from elocute.text.common import is_common
 from elocute.text.items import NOTHING, Item
 from elocute.text.lexicon import Lexicon
 from elocute.text.numbers import split_number_words
+from elocute.text.phonics import sounded_out
 
 # Common English words that are not also common in other languages.
 _ENGLISH_WORDS = """
@@ -53,6 +55,8 @@ _MARKER, _UNKNOWN, _ACCENTED, _CAPITALISED_MARKER, _NAME = 1.0, 0.7, 0.5, 0.5, 0
 _ENOUGH_EVIDENCE = 1.5
 _ENOUGH_SHARE = 0.36
 _ENGLISH_WEIGHT = 1.5
+# A made-up word may be a foreign one by chance: "dat", "som".
+_FEWEST_MADE_UP, _SHARE_MADE_UP, _SHARE_REGULAR, _SHARE_BY_CHANCE = 2, 0.3, 0.85, 0.25
 
 
 def require_english(items: Sequence[Item], lexicon: Lexicon) -> None:
@@ -64,6 +68,22 @@ def require_english(items: Sequence[Item], lexicon: Lexicon) -> None:
     if sum(foreign.values()) >= _ENOUGH_EVIDENCE and sum(weights) - english >= _ENOUGH_SHARE * len(words):
         examples = ", ".join(map(reprlib.repr, list(foreign)[:3]))
         raise InputError(f"the text does not look like English ({examples}): only English can be scored")
+
+
+def is_phonics_list(items: Sequence[Item], lexicon: Lexicon) -> bool:
+    """Whether the text is a list of words to sound out, some of them made up: "vap terg ulf chom"."""
+    words = [headword(item.typed) for item in items if item.plain.isalpha()]
+    if all(map(lexicon.is_known, words)):
+        return False
+    odd = [word for word in words if word not in lexicon.user and not is_common(word)]
+    if len(odd) < max(_FEWEST_MADE_UP, _SHARE_MADE_UP * len(words)):
+        return False
+    regular = [word for word in odd if sounded_out(word)]
+    return (
+        len(regular) >= _SHARE_REGULAR * len(odd)
+        and sum(word in _FOREIGN for word in words) <= _SHARE_BY_CHANCE * len(words)
+        and not all(map(lexicon.is_known, regular))
+    )
 
 
 def _foreignness(item: Item, following: Item, first: bool, lexicon: Lexicon) -> float:

@@ -4,7 +4,7 @@ import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from os import PathLike
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from elocute.text.letter_to_sound import guess
 from elocute.text.lexicon_file import Pronunciations, read_file, read_mapping
 from elocute.text.numbers import split_number_words
 from elocute.text.phones import VOWELS, Reading, is_vowel, with_primary_stress
+from elocute.text.phonics import sounded_out
 from elocute.text.standard import ANY_ROLE, Roles
 
 MOST_READINGS = 12
@@ -42,6 +43,21 @@ def first_distinct(readings: Iterable[Reading]) -> tuple[Reading, ...]:
 def in_turn(sources: Iterable[Iterable[Reading]]) -> Iterator[Reading]:
     """The first reading of each source, then the second of each, and so on."""
     return filter(None, chain.from_iterable(zip_longest(*sources)))
+
+
+def in_accent(
+    word: str, in_america: Sequence[Reading], in_britain: Sequence[Reading], accent: Accent, predicted: bool
+) -> Pronunciation:
+    """Apply an accent's rules to the readings that are listed for each country."""
+    american = in_turn(accents.american(word, reading) for reading in in_america)
+    british = in_turn(accents.british(word, reading) for reading in in_britain)
+    if accent != "any":
+        readings = first_distinct(british if accent == "gb" else american)
+        return Pronunciation(readings, readings[0], predicted)
+    usual = list(islice(british, len(in_britain)))
+    between = (other for reading in (*in_america, *in_britain) for other in accents.mixed(word, reading))
+    others = in_turn([islice(american, len(in_america), None), british])
+    return Pronunciation(first_distinct(chain(in_america, usual, others, between)), usual[0], predicted)
 
 
 class Lexicon:
@@ -96,18 +112,8 @@ class Lexicon:
         if word in self.user:
             readings = first_distinct(self._listed(word))
             return Pronunciation(readings, readings[0], False)
-        spelling = fold(word).lower()
-        found, predicted = self._find(word, "gb" if accent == "gb" else "us", roles)
-        if accent != "any":
-            variants = accents.british if accent == "gb" else accents.american
-            readings = first_distinct(in_turn(variants(spelling, reading) for reading in found))
-            return Pronunciation(readings, readings[0], predicted)
-        in_britain = self._find(word, "gb", roles)[0]
-        american = first_distinct(in_turn(accents.american(spelling, reading) for reading in found))
-        british = first_distinct(in_turn(accents.british(spelling, reading) for reading in in_britain))
-        between = (other for reading in (*found, *in_britain) for other in accents.mixed(spelling, reading))
-        readings = first_distinct(chain(found, british[: len(in_britain)], in_turn([american, british]), between))
-        return Pronunciation(readings, british[0], predicted)
+        found, predicted = self._find(word, "us", roles)
+        return in_accent(fold(word).lower(), found, self._find(word, "gb", roles)[0], accent, predicted)
 
     def _find(self, word: str, accent: Accent, roles: Roles = ANY_ROLE) -> tuple[Sequence[Reading], bool]:
         """The readings before accent rules, and whether they are predicted."""
@@ -117,6 +123,10 @@ class Lexicon:
         own = morphology.with_clitic(word, lambda stem: listed(stem) if stem in self.user else ())
         if found := own or listed(word, roles=roles):
             return found, False
+        if word.startswith("'") and (found := listed(f"h{word[1:]}")):
+            return [reading[reading[0] == "HH" :] for reading in found], False
+        if word.endswith("in'") and (found := listed(f"{word[:-1]}g")):
+            return [(*reading[:-1], "N") for reading in found], False
         # A final apostrophe after a listed word closes a quotation: 'over the mountain'.
         if found := morphology.regular_forms(word, listed) or listed(word.rstrip("'")):
             return found, False
@@ -128,7 +138,7 @@ class Lexicon:
             return found, True
         # Parts can match by chance, so the network's best guess is right more often than a compound is.
         guessed, built = guess(word), morphology.compounds(word, listed)
-        found = [*guessed[:1], *built] if built else guessed
+        found = [*guessed[:1], *built] if built else [*guessed[:1], *sounded_out(word), *guessed[1:]]
         return found or [tuple(chain(*(letter(name)[0] for name in word if name != "'")))], True
 
 

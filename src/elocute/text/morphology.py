@@ -29,6 +29,7 @@ _AMERICAN_SPELLINGS = (
     (r"(?<=..[tb])re(?=s?$)", "er"),
     (r"(?<=..[aeiou])ll(?=ed$|ing$|[eo]rs?$|ous)", "l"),
     (r"(?<=[fc]en)c(?=e)", "s"),
+    (r"(?<=[a-z])[ao]e(?=[a-z]{3})", "e"),
 )
 # The dictionary lists so many short names that shorter parts match by chance.
 _SHORTEST_STEM = 3

@@ -103,9 +103,15 @@ def ordinal(written: str) -> list[str]:
 
 
 def plural(written: str) -> list[str]:
-    """As in "the 1990s"."""
-    ways = [re.sub("y$", "ie", way) + ("es" if way.endswith("x") else "s") for way in number(written)[:2]]
-    return [ways[0].removeprefix("one "), *ways] if re.fullmatch("10{2,}", written) else ways[:1]
+    """As in "the 1990s" and "747s"."""
+    ways = in_plural(number(written))
+    if re.fullmatch("10{2,}", written):
+        return [ways[0].removeprefix("one "), *ways[:2]]
+    return ways[:1] if re.fullmatch(r"(?:1\d|20)\d0", written) else ways
+
+
+def in_plural(ways: Sequence[str]) -> list[str]:
+    return [re.sub("y$", "ie", way) + ("es" if way.endswith("x") else "s") for way in ways]
 
 
 def fraction(top: str, bottom: str) -> list[str]:

@@ -4,18 +4,20 @@ import re
 import reprlib
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from operator import itemgetter
 
 from elocute.errors import InputError
 from elocute.text.accents import Accent, check_accent
+from elocute.text.common import is_common
 from elocute.text.connected import in_phrase, weak_forms, with_linking_r
 from elocute.text.grammar import roles_in_sentence
 from elocute.text.items import NOTHING, Item, find_items, trimmed, unspaced
-from elocute.text.language import require_english
-from elocute.text.lexicon import Lexicon, Pronunciation, first_distinct, in_turn
+from elocute.text.language import is_phonics_list, require_english
+from elocute.text.lexicon import Lexicon, Pronunciation, first_distinct, in_accent, in_turn
 from elocute.text.phones import MAX_PHONES, Reading, is_vowel
+from elocute.text.phonics import sounded_out
 from elocute.text.standard import ANY_ROLE, Roles, has_roles
 from elocute.text.transcription import WordPhones, parse_transcription
 from elocute.text.wording import Context, wordings
@@ -96,7 +98,9 @@ def _tokens(text: str, items: Sequence[Item], places: Sequence[int], lexicon: Le
     """A token for the item at each of the places."""
     for place in places:
         _check_item(items[place], lexicon)
-    require_english([items[place] for place in places], lexicon)
+    wanted = [items[place] for place in places]
+    if not (phonics := is_phonics_list(wanted, lexicon)):
+        require_english(wanted, lexicon)
     all_capitals = len(items) > 1 and text.isupper()
     padded = [NOTHING, *items, NOTHING]
     tokens = []
@@ -104,8 +108,20 @@ def _tokens(text: str, items: Sequence[Item], places: Sequence[int], lexicon: Le
         before, item, after = padded[place : place + 3]
         shouted = all_capitals or any(len(other.plain) > 1 and other.plain.isupper() for other in (before, after))
         roles = roles_in_sentence(items, place) if has_roles(item.plain.lower()) else ANY_ROLE
-        tokens.append(_token(item, Context(before, after, shouted, lexicon.is_listed), lexicon, accent, roles))
+        token = _token(item, Context(before, after, shouted, lexicon.is_listed), lexicon, accent, roles)
+        tokens.append(_made_up(token, lexicon, accent) if phonics else token)
     return tokens
+
+
+def _made_up(token: Token, lexicon: Lexicon, accent: Accent) -> Token:
+    """In a phonics list, a word is said as it is spelt, even if it happens to be a name or an abbreviation."""
+    word = token.text.lower()
+    if word in lexicon.user or is_common(word) or not (found := sounded_out(word)):
+        return token
+    regular = in_accent(word, found, found, accent, True).readings
+    # The guesses for a short word would only excuse a wrong vowel.
+    guessed = token.predicted and sum(map(is_vowel, found[0])) == 1
+    return replace(token, readings=first_distinct(regular if guessed else regular + token.readings))
 
 
 def _check_text(text: object) -> None:

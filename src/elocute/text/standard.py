@@ -47,17 +47,17 @@ def is_bundled(word: str) -> bool:
 
 def readings(word: str, accent: Accent = "any", roles: Roles = ANY_ROLE) -> list[Reading]:
     """For a lower-case word, before accent rules; none if it is not listed. Roles that it lacks rule nothing out."""
-    entries = [entry for entry in _entries(word) if "any" in (accent, entry.accent) or entry.accent == accent]
-    return [entry.reading for entry in [entry for entry in entries if entry.roles & roles] or entries]
+    found = [entry for entry in entries(word) if "any" in (accent, entry.accent) or entry.accent == accent]
+    return [entry.reading for entry in [entry for entry in found if entry.roles & roles] or found]
 
 
 def has_roles(word: str) -> bool:
     """Whether the word's sound depends on its part of speech."""
-    return any(entry.roles != ANY_ROLE for entry in _entries(word))
+    return any(entry.roles != ANY_ROLE for entry in entries(word))
 
 
 @lru_cache(maxsize=8192)
-def _entries(word: str) -> tuple[Entry, ...]:
+def entries(word: str) -> tuple[Entry, ...]:
     if own := tuple(bundled(word)):
         return own
     found = dictionary.look_up(word)

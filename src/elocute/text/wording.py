@@ -24,10 +24,10 @@ _PIECE = re.compile(
     | (?P<cost>{_AMOUNT})(?P<sign>{CURRENCY})
     | (?P<date>\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?(?P<mark>[-/.])\d\d?(?P=mark)\d{{4}}|\d\d?/\d\d?/\d\d)(?!\d)
     | (?P<hour>[01]?\d|2[0-4])(?::|\.(?=\d\d(?i:[ap]\.?m)))(?P<minute>[0-5]\d)(?!\d)
-    | (?P<top>\d+)/(?P<bottom>\d+)
+    | (?P<top>\d+)/(?P<bottom>\d+)(?i:(?:rd|th)s?\b)?
     | (?P<version>\d+(?:\.\d+){{2,}})
-    | (?P<nth>\d+(?:,\d{{3}})*)(?i:st|nd|rd|th)\b
-    | (?P<decade>\d*0|\d+(?='))'?[sS]\b
+    | (?P<nth>\d+(?:,\d{{3}})*)(?i:st|nd|rd|th)(?P<nths>'?s)?\b
+    | (?P<plural>\d+(?:,\d{{3}})*)'?[sS]\b
     | (?P<number>{_AMOUNT})
     | (?P<unit>(?<=\d)(?i:[ap]\.m|km/h|m/s|[ck]?m[²³]|µ[gm])|°[CFcf]\b)
     | (?P<word>[A-Za-z]+(?:'[A-Za-z]*)*)
@@ -37,6 +37,8 @@ _PIECE = re.compile(
 )
 _IN_ADDRESS = {".": ["dot"], "/": ["slash"], ":": ["colon"], "_": ["underscore"], "-": ["dash", "hyphen"]}
 _BETWEEN_NUMBERS = {"-": ["to", ""], "–": ["to", ""], ":": ["to", ""], "/": ["slash", ""], ".": ["point"]}
+# These have an entry that ends in an apostrophe.
+_CLIPPED = {"d", "fo", "i", "jus", "mo", "n", "o", "ol", "t", "th", "wi", "y"}
 _LONGEST_INITIALISM = 5
 _ALWAYS_PLAUSIBLE_INITIALISM = 3
 
@@ -52,12 +54,28 @@ class Context(NamedTuple):
 def wordings(item: Item, context: Context) -> list[str]:
     """The likeliest first. There are none if the item has a character that English has no word for."""
     plain = item.plain
+    key = plain.lower()
+    if item.gap.startswith("'") and key in _CLIPPED and plain != "I":
+        # The mark may also close a quotation.
+        return [f"{key}'", *(_as_written(item, context) if item.after_apostrophe or len(key) == 1 else [])]
+    if item.after_apostrophe and key == "n":
+        return ["n'", *_as_written(item, context)]
+    if item.after_apostrophe and plain.isalpha() and key[0] in "aeiou" and context.is_listed(f"h{key}"):
+        ways = [f"'{key}", *_as_written(item, context)]
+        return ways if key in ALWAYS or not context.is_listed(key) else [*ways[1:], ways[0]]
+    return _as_written(item, context)
+
+
+def _as_written(item: Item, context: Context) -> list[str]:
+    plain = item.plain
     if found := _in_context(item, context) or ALWAYS.get(plain.lower().removesuffix(".")):
         return found
     if plain.isalpha() and plain.isascii():
         return _word(plain, context)
     if plain.lower() in ("'em", "'cause"):
         return [plain.lower()]
+    if degrees := re.fullmatch(r"((?:[A-Z]h?\.)+[A-Z])\.?s", plain):
+        return [_letters(degrees[1].replace(".", "")) + "'s"]
     if dotted := re.fullmatch(r"((?:[A-Za-z]\.)+[A-Za-z]\.?|[A-Za-z]\.)('[sS])?", plain):
         return [_letters(dotted[1].replace(".", "")) + (dotted[2] or "").lower()]
     if re.fullmatch(r"(?:\d+-)?\d{3}-\d{3,4}-\d{4}|\d{3}-\d{4}", plain):
@@ -138,9 +156,18 @@ def _word(word: str, context: Context) -> list[str]:
     if len(word) == 1:
         # "vitamin A" has the letter, which is also the article's strong form.
         return [word] if word == "A" and context.before.gap.isspace() and not context.shouted else [key]
-    if (stem := re.fullmatch(r"([A-Z]{2,})(?:'?s|'S)|(\w+)'[sS]", word)) and not context.is_listed(key):
-        return [f"{way}'s" for way in _word(stem[1] or stem[2], context)]
     listed, letters = context.is_listed(key), _letters(word)
+    if re.fullmatch("[A-Z]s", word):
+        # "three As" and "Ps and Qs", but "As I said" and "Ms Lee".
+        if listed and key[0] in "aimu":
+            return [key, f"{word[0]}'s"] if context.before.gap.isspace() else [key]
+        return [f"{word[0]}'s", key if listed else letters]
+    if stem := re.fullmatch(r"(\w*[A-Z]\w*[A-Z])'?s", word):
+        return [*(f"{way}'s" for way in _word(stem[1], context)), *([key] if listed else [])]
+    if not listed and (stem := re.fullmatch(r"(\w+)'[sS]", word)):
+        return [f"{way}'s" for way in _word(stem[1], context)]
+    if not listed and "'" in key and (ways := _elided(key, context)):
+        return ways
     if not listed and not re.search("[aeiouy]", key):
         return [letters, *(_unit(key, "") if key in UNITS else [])]
     if not word.isupper():
@@ -162,6 +189,17 @@ def _word(word: str, context: Context) -> list[str]:
     return [letters] if not sayable else [letters, key] if short else [key, letters]
 
 
+def _elided(word: str, context: Context) -> list[str]:
+    """For an unlisted word with an apostrophe inside: "rock'n'roll", "th'other", "heav'n"."""
+    first, _, rest = word.partition("'")
+    if rest.startswith("n'") and rest[2:]:
+        return [f"{first} n' {rest[2:]}"]
+    if first in _CLIPPED and context.is_listed(rest) and len(rest) > 2:
+        return [f"{first}' {rest}", word]
+    whole = (first + letter + rest for letter in "eiaouv" if rest)
+    return next(([found, word] for found in whole if context.is_listed(found)), [])
+
+
 def _piece(piece: re.Match[str], context: Context) -> list[str]:
     """The wordings of one piece of an item such as "7:30pm", "COVID-19" or "$5-$10"."""
     item = piece.string
@@ -181,16 +219,21 @@ def _piece(piece: re.Match[str], context: Context) -> list[str]:
         return [f" {point} ".join(numbers.number(n)[0] for n in piece[0].split(".")) for point in ("point", "dot")]
     if piece["nth"]:
         dated = not before and not after and _is_month(context.before.plain)
-        return phrases(["", "the"] if dated else "", numbers.ordinal(piece["nth"]))
-    if piece["decade"]:
-        seconds = phrases(numbers.amount(piece["decade"])[0], "seconds") if re.fullmatch(r"\d{2,3}s", item) else []
-        return [*numbers.plural(piece["decade"]), *seconds]
+        ways = phrases(["", "the"] if dated else "", numbers.ordinal(piece["nth"]))
+        return numbers.in_plural(ways) if piece["nths"] else ways
+    if piece["plural"]:
+        return _plural_number(piece["plural"], piece[0], before)
     if piece["number"]:
         return _number(piece[0], after or context.after.plain)
     if piece["unit"] or piece["word"]:
         key = piece[0].lower().replace(".", "")
         if key in UNITS and (piece["unit"] or before.removesuffix("-")[-1:].isdecimal()):
             return _unit(key, before)
+        if before[-1:].isdecimal() and (stem := re.fullmatch("([a-z]{1,3})'?s", key)):
+            if len(stem[1]) == 1:
+                return [f"{stem[1].upper()}'s"]
+            if stem[1] in UNITS:
+                return _unit(stem[1], "")
         if key == "x" and before[-1:].isdecimal():
             return ["by", "times", "X"] if after else ["times", "X"]
         if len(key) == 1 and not (before.endswith("-") and after.startswith("-") and key == "a"):
@@ -199,6 +242,18 @@ def _piece(piece: re.Match[str], context: Context) -> list[str]:
             return [_letters(key)]
         return _word(piece[0], context._replace(before=NOTHING))
     return _symbol(piece[0], before, after)
+
+
+def _plural_number(digits: str, written: str, before: str) -> list[str]:
+    """The s of "30s" may also mean seconds, and in "iPhone 5S" it is a letter."""
+    ways, amount = numbers.plural(digits), numbers.amount(digits)[0]
+    if "'" in written or len(digits) > 3:
+        return ways
+    letter = [f"{amount} S"] if (len(digits) == 1 and not before) or written.endswith("S") else []
+    if before and not re.search(r"\d(?:[-–]|m|min)$", before):
+        return [*ways, *letter]
+    seconds = phrases(amount, _unit("s", digits)[:1])
+    return [*ways, *seconds, *letter] if digits.endswith("0") or len(digits) == 3 else [*seconds, *ways, *letter]
 
 
 def _number(written: str, following: str) -> list[str]:
