@@ -2,11 +2,13 @@
 
 import re
 import struct
+from base64 import b64encode
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from elocute.audio import RATE, load
+from elocute.audio import RATE, load, transcode
 from elocute.text import Lexicon, read_text
 
 TEXT = "I think the weather is very nice today."
@@ -170,10 +172,10 @@ def test_bad_input_is_named_and_the_next_upload_works(visit, address, weather):
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_busy_server_is_waited_for(visit, address, weather, status):
     page = visit(address)
-    busy = {"status": status, "headers": {"Retry-After": "1"}, "json": {"detail": "the <b>queue</b> is full"}}
+    busy = {"status": status, "headers": {"Retry-After": "1"}, "json": {"detail": "the queue is full"}}
     page.route("**/v1/score", lambda route: route.fulfill(**busy), times=1)
     upload(page, weather)
-    expect(page.get_by_role("alert")).to_contain_text("the <b>queue</b> is full")
+    expect(page.get_by_role("alert")).to_contain_text("The server is busy")
     expect(page.locator(".card")).to_contain_text(SLIP)
 
 
@@ -181,7 +183,7 @@ def test_a_recording_outlives_a_failing_server(visit, address, weather):
     page = visit(address)
     page.route("**/v1/score", lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"), times=1)
     upload(page, weather)
-    expect(page.get_by_role("alert")).to_contain_text("The server answered 502.")
+    expect(page.get_by_role("alert")).to_contain_text("could not score the recording")
     page.route("**/v1/score", lambda route: route.abort(), times=1)
     press(page, "Send again")
     expect(page.get_by_role("alert")).to_contain_text("could not be reached")
@@ -202,3 +204,106 @@ def test_it_fits_a_small_phone(visit, address, clip):
         "all => all.map((b) => Math.min(b.offsetWidth, b.offsetHeight))"
     )
     assert min(sizes) >= 44
+
+
+def asks_before_leaving(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+
+def hold_requests(page):
+    """Until `release()` is called in the page, no recording gets an answer."""
+    page.evaluate("""() => {
+        const send = fetch;
+        window.fetch = (_, {signal}) => new Promise((_, reject) => (signal.onabort = () => reject(signal.reason)));
+        window.release = () => (window.fetch = send);
+    }""")
+
+
+def drop(page, name, content):
+    page.evaluate(
+        """([name, content]) => {
+            const event = new Event("drop", {cancelable: true});
+            event.dataTransfer = {files: [new File([Uint8Array.fromBase64(content)], name)]};
+            dispatchEvent(event);
+        }""",
+        [name, b64encode(content).decode()],
+    )
+
+
+def test_typed_texts_outlast_topics_edits_and_a_reload(visit, address):
+    page, first = visit(address), "My own <b>long</b> text. " * 20 + "The end."
+    box = page.get_by_role("textbox")
+    box.fill(first)
+    press(page, "Stress")
+    box.fill("A second one.")
+    page.reload()
+    expect(box).to_have_value("A second one.")
+    page.get_by_role("button", name="My own <b>long</b> text.").click()
+    expect(box).to_have_value(first)
+    expect(page.get_by_role("group", name="Your texts").get_by_role("button")).to_have_text(["A second one."])
+    assert not asks_before_leaving(page)
+
+
+def test_a_recording_that_is_cancelled_while_it_is_scored_can_be_sent_again(visit, address):
+    page = visit(address, permissions=["microphone"])
+    hold_requests(page)
+    press(page, "Record")
+    expect(page.get_by_role("timer")).to_have_text(re.compile("0:(0[3-9]|[1-5])"))
+    assert asks_before_leaving(page)
+    press(page, "Stop")
+    press(page, "Cancel")
+    expect(page.get_by_text("Your recording is not scored yet")).to_be_visible()
+    assert asks_before_leaving(page)
+    page.evaluate("() => { release(); }")
+    press(page, "Stress")
+    with page.expect_response("**/v1/score") as reply:
+        press(page, "Send again")
+    assert reply.value.status == 200
+    expect(page.locator("#result h2")).to_be_visible()
+    expect(page.get_by_role("textbox")).to_have_value(TEXT)
+    assert not asks_before_leaving(page)
+
+
+def test_a_cancelled_recording_can_be_saved(visit, address):
+    page = visit(address, permissions=["microphone"])
+    page.route("**/v1/score", lambda route: route.fulfill(status=503, headers={"Retry-After": "30"}))
+    press(page, "Record")
+    expect(page.get_by_role("timer")).to_have_text(re.compile("0:(0[1-9]|[1-5])"))
+    press(page, "Stop")
+    expect(page.get_by_role("alert")).to_contain_text("Sending again in 30 s")
+    press(page, "Cancel")
+    with page.expect_download() as download:
+        press(page, "Save")
+    assert len(load(download.value.path())) > RATE / 2
+    press(page, "Discard")
+    assert not asks_before_leaving(page)
+
+
+def test_a_file_that_is_dropped_on_a_busy_page_waits(visit, address, weather):
+    page = visit(address)
+    hold_requests(page)
+    for name in "first.wav", "second.wav":
+        drop(page, name, weather.read_bytes())
+    expect(page.get_by_role("alert")).to_contain_text("still being scored")
+    press(page, "Cancel")
+    page.evaluate("() => { release(); }")
+    press(page.get_by_role("listitem").filter(has_text="second.wav"), "Send again")
+    expect(page.locator("#result h2")).to_be_visible()
+    expect(page.locator("#unscored strong")).to_have_text(["first.wav is not scored yet"])
+
+
+def test_refusals_are_in_a_learners_words(visit, serve, weather):
+    page = visit(serve(max_minutes=0.05))
+    alert = page.get_by_role("alert")
+    drop(page, "long.wav", transcode(np.zeros(4 * RATE), "wav", "pcm_s16le"))
+    expect(alert).to_contain_text("Record it in shorter parts")
+    upload(page, weather, "Say 你好 now.")
+    expect(alert).to_contain_text(re.compile("你好.*Change the text"))
+    page.get_by_role("textbox").fill(TEXT)
+    refusal = {"status": 403, "json": {"detail": "see its --allow-origin option"}}
+    page.route("**/v1/score", lambda route: route.fulfill(**refusal), times=1)
+    press(page, "Send again")
+    expect(alert).to_contain_text("Ask whoever runs the server")
+    expect(alert).not_to_contain_text("--")
+    press(page, "Send again")
+    expect(page.locator(".spelling")).to_have_text(TEXT.split())

@@ -13,7 +13,7 @@ from elocute.audio import RATE, load
 from elocute.cli import main
 from elocute.reports.page import result_page
 from elocute.reports.page.recording import flac
-from elocute.scoring.results import InsertedPhone
+from elocute.scoring.results import InsertedPhone, Quality
 
 TEXT = "I think the weather is very nice today."
 # Keeps each file that the page plays.
@@ -66,6 +66,14 @@ def passage(scorer, clip, weather):
         "Please open the windoe. 🙂 Sat, mat, rat, bat, cat — he was born in 1990, and read No. 2."
     )
     return scorer.score((samples, RATE), text), samples
+
+
+@pytest.mark.parametrize(("quality", "fault"), [(Quality(5, 0), "background noise"), (Quality(30, 0.3), "distorted")])
+def test_a_low_score_of_a_poor_recording_names_the_microphone(view, example, quality, fault):
+    result, samples = example
+    for total, count in (60, 1), (90, 0):
+        page = view(replace(result, quality=quality, scores=replace(result.scores, total=total)), samples)
+        expect(page.get_by_text(fault)).to_have_count(count)
 
 
 def test_the_command_writes_the_result_and_the_recording(capsys, tmp_path, weather, example):

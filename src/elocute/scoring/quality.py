@@ -10,6 +10,9 @@ from elocute.scoring.results import Quality
 # Past these, good readers lose two points or more on average: see benchmarks/quality.py.
 NOISY_BELOW = 15.0  # dB
 CLIPPED_FROM = 0.15
+_BLAME = "so the low score may be the microphone's doing, not the speaker's."
+NOISY = f"The recording has a lot of background noise, {_BLAME} Move closer to it, or find a quieter place."
+DISTORTED = f"The recording was so loud that it is distorted, {_BLAME} Move back from it, or turn its level down."
 
 _DIGITAL_SILENCE = -100.0  # dB; it is padding or a muted microphone, not the room
 
@@ -22,13 +25,7 @@ def microphone_fault(status: str, total: float, quality: Quality) -> str | None:
     """Advice, if the score is low and the recording is poor enough to be the likelier cause."""
     if status == "no_speech" or total >= GOOD_FROM:
         return None
-    if quality.clipped >= CLIPPED_FROM:
-        fault, remedy = "was so loud that it is distorted", "Move back from the microphone, or turn its level down."
-    elif quality.snr < NOISY_BELOW:
-        fault, remedy = "has a lot of background noise", "Move closer to the microphone, or find a quieter place."
-    else:
-        return None
-    return f"The recording {fault}, so the low score may be the microphone's doing, not the speaker's. {remedy}"
+    return DISTORTED if quality.clipped >= CLIPPED_FROM else NOISY if quality.snr < NOISY_BELOW else None
 
 
 def _snr(samples: Floats) -> float:

@@ -8,9 +8,10 @@ from importlib.resources import files
 from string import Template
 
 from elocute.acoustics.framing import seconds
-from elocute.audio import RATE, Floats
+from elocute.audio import RATE, SUFFIXES, Floats
 from elocute.outputs import BLANK_SEAL, sealed
 from elocute.reports.page.recording import flac
+from elocute.scoring import quality
 from elocute.scoring.diagnosis import GOOD_FROM, WRONG_BELOW
 from elocute.scoring.results import Result
 from elocute.text.phones import PHONES, ipa
@@ -21,7 +22,7 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 
 def practice_page() -> str:
     """The page that records and scores. It posts to `v1/score`, relative to its own address."""
-    return _document("practice", _read("practice.html"), {})
+    return _document("practice", _read("practice.html"), {"suffixes": sorted(SUFFIXES)})
 
 
 def result_page(result: Result, samples: Floats) -> str:
@@ -38,6 +39,8 @@ def _document(entry: str, controls: str, content: dict[str, object]) -> str:
     facts = {
         "goodFrom": GOOD_FROM,
         "wrongBelow": WRONG_BELOW,
+        "noisy": {"below": quality.NOISY_BELOW, "advice": quality.NOISY},
+        "distorted": {"from": quality.CLIPPED_FROM, "advice": quality.DISTORTED},
         "rate": RATE,
         "pitchStep": seconds(1),
         "ipa": {phone: ipa(phone) for phone in PHONES},

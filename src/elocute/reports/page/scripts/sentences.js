@@ -1,4 +1,4 @@
-// Sentences to pick from, by what they practise.
+// Texts to pick from: sentences by what they practise, and those that the learner has typed.
 
 export const TOPICS = {
   Everyday: [
@@ -55,3 +55,35 @@ const ALL = Object.values(TOPICS).flat();
 
 /** The one after `text`, or the first if it is not among them. */
 export const nextSentence = (text, among = ALL) => among[(among.indexOf(text) + 1) % among.length];
+
+// They outlast a reload, but not the tab, so the next user of a shared computer does not see them.
+const STORE = "elocute-texts";
+const own = { texts: [], shown: null, ...stored() };
+
+function stored() {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORE));
+  } catch {
+    return null;
+  }
+}
+
+export const textAtLoad = own.shown ?? ALL[0];
+export const ownTexts = () => [...new Set(own.texts)];
+
+/** Notes the text on the page. One that was typed is kept, in place of the one that it was `editedFrom`. */
+export function noteText(text, editedFrom = null) {
+  if (editedFrom !== null) {
+    const others = own.texts.filter((_, place) => place !== own.texts.indexOf(editedFrom));
+    own.texts = text && !ALL.includes(text) ? [text, ...others] : others;
+  }
+  own.shown = text;
+  try {
+    if (own.texts.length) sessionStorage.setItem(STORE, JSON.stringify(own));
+    else sessionStorage.removeItem(STORE);
+  } catch {
+    // Storage is full or switched off: leaving the page then asks first.
+  }
+}
+
+export const textsAreSafe = () => JSON.stringify(stored()?.texts ?? []) === JSON.stringify(own.texts);

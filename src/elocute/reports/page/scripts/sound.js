@@ -16,7 +16,10 @@ export async function decode(blob) {
   const samples = decoded.getChannelData(0);
   for (let channel = 1; channel < decoded.numberOfChannels; channel++) {
     const other = decoded.getChannelData(channel);
-    for (let i = 0; i < samples.length; i++) samples[i] += other[i];
+    let agreement = 0;
+    for (let i = 0; i < samples.length; i++) agreement += samples[i] * other[i];
+    const sign = agreement < 0 ? -1 : 1; // channels in opposite phase would cancel
+    for (let i = 0; i < samples.length; i++) samples[i] += sign * other[i];
   }
   const scale = PEAK / (loudest(samples) || 1);
   for (let i = 0; i < samples.length; i++) samples[i] *= scale;

@@ -10,6 +10,7 @@ const STATES = {
   scoring: ["wait", "Scoring", "Scoring your recording."],
 };
 const LONG_TEXT = 120; // characters; from here on it is set smaller
+const BRIEF = 40; // characters that stand for a text
 const METER_BARS = 64;
 const METER_STEP = 60; // milliseconds
 
@@ -23,7 +24,8 @@ export function setState(state) {
   // Not `disabled`, which would drop the keyboard's focus.
   byId("record").setAttribute("aria-disabled", symbol === "wait");
   byId("progress").textContent = progress;
-  byId("text").readOnly = byId("topics").inert = byId("back").inert = byId("result").inert = state !== "ready";
+  byId("text").readOnly = state !== "ready";
+  for (const id of ["topics", "own", "back", "unscored", "result"]) byId(id).inert = state !== "ready";
 }
 
 export const currentText = () => byId("text").value.trim();
@@ -46,10 +48,37 @@ export function fitText() {
 
 export const clearNotice = () => replace(byId("notice"));
 
-export function showNotice(title, help, resend) {
+export function showNotice(title, help) {
   const words = html("p", {}, html("strong", {}, title), html("span", {}, help));
-  replace(byId("notice"), html("div", { class: "notice" }, words, resend && button({ onclick: resend }, "Send again")));
+  replace(byId("notice"), html("div", { class: "notice" }, words));
   byId("notice").scrollIntoView({ block: "nearest" });
+}
+
+const brief = (text) => (text.length > BRIEF ? `${text.slice(0, BRIEF).trimEnd()}…` : text);
+
+export function showOwnTexts(texts, pick) {
+  const chip = (text) => button({ class: "chip", onclick: () => pick(text) }, brief(text));
+  replace(byId("own"), texts.length && html("span", { class: "eyebrow" }, "Your texts"), texts.map(chip));
+}
+
+export function showUnscored(takes, send, discard) {
+  const row = (take) => {
+    const title = html("strong", {}, `${take.audio.name ?? "Your recording"} is not scored yet`);
+    return html(
+      "li",
+      { class: "notice" },
+      html("p", {}, title, html("span", {}, take.text && `“${brief(take.text)}”`)),
+      button({ onclick: () => send(take) }, "Send again"),
+      !take.audio.name && button({ onclick: () => download(take.audio) }, "Save"),
+      button({ class: "link", onclick: () => discard(take) }, "Discard"),
+    );
+  };
+  replace(byId("unscored"), takes.map(row));
+}
+
+function download(audio) {
+  const href = URL.createObjectURL(audio);
+  html("a", { href, download: `recording.${audio.type.match(/\/(\w+)/)?.[1] ?? "webm"}` }).click();
 }
 
 /** Shows the level and the time until the recording is done. */

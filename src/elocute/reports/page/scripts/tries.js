@@ -1,8 +1,11 @@
-// The scored tries of this visit. They live in memory only.
+// The recordings of this visit, scored or not yet. They live in memory only.
 
 const MOST_TRIES = 20;
 const MOST_SECONDS = 1800; // of recordings, at 64 kB each
 const tries = [];
+
+/** Each is `{ audio, text }`, and stays until it has a result or the learner discards it. */
+export const unscored = new Set();
 
 export const triesOf = (text) => tries.filter((attempt) => attempt.text === text);
 

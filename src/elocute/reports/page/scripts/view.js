@@ -1,5 +1,6 @@
 // One attempt, `{ result, samples }`, as the practice page and a saved page both show it.
 
+import { data } from "./data.js";
 import { byId, html, icon, replace } from "./dom.js";
 import { GRADES, wordGrade } from "./grades.js";
 import { modelButton, playButton, recorded, slowSwitch, stopPlaying } from "./player.js";
@@ -25,6 +26,7 @@ function scored(attempt, earlier, practise) {
   const words = wordsView(attempt, earlier, practise);
   return [
     summary(result, earlier?.result),
+    microphoneFault(result),
     troubleSounds(result, words.openNext),
     html(
       "div",
@@ -49,10 +51,18 @@ function notScored(attempt) {
   const [title, help] = NOT_SCORED[result.status];
   return [
     html("div", { class: "headline" }, html("h2", { tabindex: -1 }, title), html("p", {}, help)),
+    microphoneFault(result),
     html("blockquote", {}, result.text),
     samples && html("div", { class: "trace whole" }, tracer(samples, [])(0, result.duration)),
     html("div", { class: "row guide" }, playAll(attempt)),
   ];
+}
+
+function microphoneFault({ status, scores, quality }) {
+  if (status === "no_speech" || scores.total >= data.goodFrom) return null;
+  const fault = quality.clipped >= data.distorted.from ? data.distorted : quality.snr < data.noisy.below && data.noisy;
+  const title = html("strong", {}, "Check your microphone");
+  return fault && html("div", { class: "notice" }, html("p", {}, title, html("span", {}, fault.advice)));
 }
 
 function playAll({ result, samples }, follow) {
