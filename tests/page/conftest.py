@@ -3,9 +3,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from threading import Thread
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from elocute.audio import RATE, load, transcode
 from elocute.server.app import create_app
 from elocute.server.listening import listen, web_server
 from elocute.server.settings import Settings
@@ -42,14 +44,17 @@ def weather():
 
 
 @pytest.fixture(scope="module")
-def browser(weather):
+def browser(weather, tmp_path_factory):
     """One for each module: Playwright holds an event loop, which would be in the way of other tests."""
     program = shutil.which("chromium")
     if program is None:
         pytest.skip("chromium is not on PATH")
+    # It plays from the moment it is opened, and a busy machine starts to record a little later.
+    microphone = tmp_path_factory.mktemp("microphone") / "weather.wav"
+    microphone.write_bytes(transcode(np.pad(load(weather), (2 * RATE, 0)), "wav", "pcm_s16le"))
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        flags = [*_FLAGS, f"--use-file-for-fake-audio-capture={weather}%noloop"]
+        flags = [*_FLAGS, f"--use-file-for-fake-audio-capture={microphone}%noloop"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
 
 

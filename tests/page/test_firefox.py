@@ -33,7 +33,7 @@ def firefox(tmp_path_factory, wait_for):
         try:
             wait_for(lambda: port.exists() and port.read_text())
             driver = Marionette("127.0.0.1", int(port.read_text()))
-            driver.start_session()
+            driver.start_session({"strictFileInteractability": False})
             driver.timeout.implicit = 60
             yield driver
             driver.delete_session()

@@ -39,7 +39,7 @@ def test_record_and_explore_by_keyboard_alone(visit, address):
     page = visit(address, permissions=["microphone"])
     watch_microphones(page)
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_role("timer")).to_have_text(re.compile("0:(0[3-9]|[1-5])"))
+    expect(page.get_by_role("timer")).to_have_text(re.compile("0:(0[5-9]|[1-5])"))
     expect(page.get_by_role("button", name="Stop")).to_be_focused()
     page.keyboard.press("Space")
     expect(page.locator("#result h2")).to_be_focused()
