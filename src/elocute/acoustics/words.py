@@ -11,6 +11,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from elocute.acoustics.anchors import find_anchors
 from elocute.acoustics.framing import Ints
 from elocute.acoustics.posteriors import Spikes
 from elocute.audio import Floats
@@ -22,6 +23,8 @@ from elocute.turns import give_way
 _REACH = 1500
 # Nats that a place must gain for each spike that it is ahead, or chance matches would pull the view along.
 _DRAG = 0.7
+# For this many phones before an anchor, the view stretches to it, however far it is. Each spike is in few such views.
+_APPROACH = 400
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,38 @@ def _confusions(near: float, far: float) -> Floats:
     return np.where(distances > 0, np.exp(-near - (far - near) * (2 * distances).clip(0, 1)), 1.0)
 
 
+class _View:
+    """The spikes among which a word of a long recording is sought.
+
+    They follow the best place so far. Anchors lead them across an interruption, and hold them while text is skipped.
+    """
+
+    def __init__(self, spikes: Spikes, words: Sequence[Sequence[Ints]]) -> None:
+        text = np.concatenate([np.zeros(0, np.int64), *(readings[0] for readings in words)])
+        ends = np.cumsum([len(readings[0]) for readings in words], dtype=np.int64)
+        phones, places = find_anchors(spikes, text)
+        phones, places = np.r_[-1, phones, len(text)], np.r_[0, places, len(spikes)]
+        # For each word, the spikes of the last anchor before it, the first after it, and the last that it approaches.
+        self._behind = places[np.searchsorted(phones, np.append(0, ends)[:-1]) - 1].tolist()
+        self._ahead = places[np.searchsorted(phones, ends)].tolist()
+        self._approached = places[np.searchsorted(phones, ends + _APPROACH, "right") - 1].tolist()
+        self._drag = _DRAG * np.append(0, spikes.presence.cumsum())
+        self._count = len(spikes)
+
+    def before_word(self, index: int, low: int, scores: Floats) -> tuple[int, int]:
+        """The view's new ends, from the scores in the last one, which starts at `low`. Neither end moves back."""
+        high = low + len(scores) - 1
+        first = min(max(self._behind[index], low), high)
+        centre = first + int((scores[first - low :] - self._drag[first : high + 1]).argmax())
+        centre = min(centre, self._ahead[index])
+        high = min(max(high, centre + _REACH, self._approached[index] + _REACH // 4), self._count)
+        return max(low, min(centre - _REACH, high - 2 * _REACH)), high
+
+
+def _fitted(scores: Floats, size: int) -> Floats:
+    return np.append(scores, np.full(size - len(scores), -np.inf))
+
+
 def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = Costs()) -> Match:
     """`words` gives each word's readings as phone numbers."""
     # Scores are gains over "all is skipped and all is extra", so that places in the audio can be compared.
@@ -92,18 +127,16 @@ def match_words(spikes: Spikes, words: Sequence[Sequence[Ints]], costs: Costs = 
         return np.asarray(np.maximum(best, np.maximum.accumulate(best) - costs.extra))
 
     # `ended`: the last word was said; `skipping`: it was skipped. Both start at spike `low`.
-    size = min(len(spikes), 2 * _REACH)
-    low, skipping = 0, np.full(size + 1, -np.inf)
-    ended = np.append(0, added[:size].cumsum())
-    drag, history = _DRAG * np.append(0, spikes.presence.cumsum()), []
-    for readings in words:
-        centre = int((np.maximum(ended, skipping) - drag[low : low + size + 1]).argmax())
-        shift = min(max(centre - _REACH, 0), len(spikes) - size - low)
-        if shift:
-            ended, skipping = (np.append(scores[shift:], np.full(shift, -np.inf)) for scores in (ended, skipping))
-            low += shift
+    view = _View(spikes, words) if len(spikes) > 2 * _REACH else None
+    low, high = 0, min(len(spikes), 2 * _REACH)
+    ended, skipping = np.append(0, added[:high].cumsum()), np.full(high + 1, -np.inf)
+    history = []
+    for index, readings in enumerate(words):
+        if view:
+            old, (low, high) = low, view.before_word(index, low, np.maximum(ended, skipping))
+            ended, skipping = (_fitted(scores[low - old :], high - low + 1) for scores in (ended, skipping))
         entry = enter(ended, skipping)
-        exits = advance(entry, readings, slice(low, low + size))
+        exits = advance(entry, readings, slice(low, high))
         exits[1:] -= costs.other_reading
         history.append((low, ended.astype(np.float32), skipping.astype(np.float32), exits.argmax(0).astype(np.uint8)))
         ended, skipping = exits.max(axis=0), np.maximum(skipping, entry - costs.skip)
