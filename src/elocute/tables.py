@@ -5,6 +5,7 @@ Cells are read as text: each caller knows what its columns mean.
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,7 +15,7 @@ from itertools import chain, islice
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from elocute.errors import InputError
 from elocute.files import replacing
@@ -66,9 +67,33 @@ def read_table(path: str | PathLike[str]) -> Table:
     """Read a UTF-8 table. Titles above the header, empty rows, empty unnamed columns and repeated headers go."""
     path = Path(path)
     with open_text(path, "CSV UTF-8") as file:
-        if (size := path.stat().st_size) > MAX_BYTES:
-            raise InputError(f"{path} holds {size / 2**20:,.0f} MB, and the limit for a table is {MAX_BYTES >> 20} MB")
+        _check_size(path)
         return _parse(file, path.name)
+
+
+def is_json_lines(path: Path) -> bool:
+    with open_text(path) as file:
+        return path.suffix.lower() in (".jsonl", ".jsonlines", ".ndjson") or bool(re.match(r'\s*\{\s*"', file.read(99)))
+
+
+def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line that is not empty: its number, and the JSON object on it."""
+    with open_text(path) as file:
+        _check_size(path)
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                try:
+                    entry = json.loads(line, parse_constant=lambda _: None)
+                except ValueError, RecursionError:
+                    entry = None
+                if not isinstance(entry, dict):
+                    raise InputError(f"line {number} of {path.name} is not one whole JSON object")
+                yield number, entry
+
+
+def _check_size(path: Path) -> None:
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise InputError(f"{path} holds {size / 2**20:,.0f} MB, and the limit for a table is {MAX_BYTES >> 20} MB")
 
 
 def stream_table(path: Path, columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[int, dict[str, str] | InputError]]:

@@ -109,7 +109,9 @@ def test_a_failed_call_is_missing_and_not_a_zero(study, result):
     assert (first["id"], first["failed"], first["rank"]) == ("r0", 360, [1, 1])
     assert first["wer"] > second["wer"] - 0.05 > result["recognizers"][0]["wer"]
     assert first["ability"] == pytest.approx(result["recognizers"][0]["ability"], abs=0.02)
-    assert gapped["failures"] == [{"recognizer": "r0", "reason": "timed out", "cells": 360}]
+    assert gapped["failures"] == [
+        {"recognizer": "r0", "voice": None, "reason": "timed out", "cause": "outside", "cells": 360}
+    ]
 
 
 def test_a_recognizer_that_never_answered_is_listed(study):

@@ -1,5 +1,6 @@
 import random
 
+import jiwer
 import pytest
 
 from elocute.panel.counting import count
@@ -84,4 +85,6 @@ def test_any_text_can_be_counted_and_equals_itself():
         if words := normalise(text).split():
             assert count(text, text).errors == 0, text
             heard, errors, _ = count(text, other)
+            edits = jiwer.process_words(" ".join(words), heard)
+            assert errors == edits.substitutions + edits.deletions + edits.insertions
             assert abs(len(words) - len(heard.split())) <= errors <= max(len(words), len(heard.split()))

@@ -69,7 +69,7 @@ def test_voices_take_the_columns_that_describe_them(imported):
         (f"{HEADER}\nu1,Go,,go\n", "line 2: the recognizer is empty"),
         (f"{HEADER}\nu1,Go,a,go\nu1,Stop,b,go\n", "line 3: the reference of 'u1' differs from that on line 2"),
         (f"{HEADER}\nu1,Go,a,go\nu1,Go,a,no\n", "line 3: the transcript of 'u1' by 'a' differs"),
-        (f"{HEADER},voice\nu1,Go,a,go,Jo\nu1,Go,b,go,Al\n", "line 3: the voice of 'u1' differs"),
+        (f"{HEADER},voice,gender\nu1,Go,a,go,Jo,f\nu2,Go,a,go,Jo,m\n", "line 3: the gender of 'Jo' differs"),
         (f"{HEADER},noise\nu1,Go,a,go,babble\n", "not a signal-to-noise ratio"),
         (f"{HEADER},failure\nu1,Go,a,go,timed out\n", "both a transcript and a failure"),
         (f"{HEADER},pronunciation\nu1,Go,a,go,good\n", "line 2: the pronunciation is not as"),

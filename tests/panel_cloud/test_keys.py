@@ -4,9 +4,10 @@ import traceback
 import pytest
 
 from elocute import InputError
-from elocute.panel.engines.base import EngineError, Voice
+from elocute.panel.engines.base import EngineError, EngineStopped, Voice
 from elocute.panel.engines.cloud import RECOGNIZERS, SYNTHESIZERS
 from elocute.panel.engines.cloud.keys import redact
+from elocute.panel.failures import cause_of
 
 ENGINES = [*(("synthesizer", name) for name in SYNTHESIZERS), *(("recognizer", name) for name in RECOGNIZERS)]
 KEY_HEADERS = ("Authorization", "X-Goog-Api-Key", "Ocp-Apim-Subscription-Key", "x-amz-security-token")
@@ -26,6 +27,30 @@ def test_a_key_that_the_service_repeats_goes_no_further(fake, tone, caplog, monk
     secrets = engine.credentials().secrets
     assert any(secret in str(fake.requests[0].headers) for secret in secrets)
     assert not [secret for secret in secrets if secret in shown + repr(engine.credentials())]
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "headers", "body"),
+    [
+        ("google", 400, {}, {"error": {"status": "INVALID_ARGUMENT", "details": [{"reason": "API_KEY_INVALID"}]}}),
+        ("google", 403, {}, {"error": {"status": "PERMISSION_DENIED"}}),
+        ("wit", 400, {}, {"error": "Bad auth, check token/params", "code": "no-auth"}),
+        ("wit", 200, {}, {"error": "Bad auth, check token/params", "code": "no-auth"}),
+        ("watson", 400, {}, {"errorCode": "BXNIM0415E"}),
+        ("azure", 401, {}, b""),
+        ("azure", 403, {}, b""),
+        ("openai", 429, {}, {"error": {"code": "insufficient_quota"}}),
+        ("polly", 400, {"x-amzn-ErrorType": "IncompleteSignatureException:"}, b""),
+    ],
+)
+def test_a_refused_key_is_sent_once_whatever_the_status(fake, tone, name, status, headers, body):
+    fake.reply(body, status, headers)
+    engine = fake.synthesizer(name) if name == "polly" else fake.recognizer(name)
+    for _ in range(3):
+        with pytest.raises(EngineStopped, match="the key was refused") as caught:
+            engine.synthesize("Hello.", Voice("Amy")) if name == "polly" else engine.transcribe(tone())
+        assert cause_of(str(caught.value)) == "outside"
+    assert len(fake.requests) == 1
 
 
 def test_pieces_of_a_key_are_hidden():

@@ -41,7 +41,7 @@ def test_a_passing_failure_is_retried(fake, tone, status, headers):
     assert [request.body for request in fake.requests] == [tone(), tone()]
 
 
-@pytest.mark.parametrize("status", [307, 400, 403, 404, 413])
+@pytest.mark.parametrize("status", [307, 400, 404, 413])
 def test_other_failures_are_not_retried_or_followed(fake, reasons, status):
     fake.reply(b"no such\r\n\x1bmodel", status, {"Location": f"{fake.url}/elsewhere"})
     assert reasons(fake.recognizer("wit")) == [f"HTTP {status}: no such model"]

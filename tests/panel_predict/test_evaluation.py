@@ -58,6 +58,8 @@ def test_word_features_win_where_rare_words_are_the_cause(study, capsys):
     found = result["folds"]["sentence"]
     *papers, plain, ours = found["recipes"]
     assert len(papers) == 12
+    spread = np.std([example.difficulty for example in examples_of(replace(study, cells=cells))])
+    assert [row["normalised_mae"] * spread for row in papers] == pytest.approx([row["mae"] for row in papers])
     assert found["papers_best"] == min(papers, key=lambda row: row["mse"])
     assert found["reduction"] == pytest.approx(1 - ours["mse"] / found["papers_best"]["mse"])
     assert 0.2 < found["reduction"] < found["reduction_interval"][1]

@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_parser(commands)
     try:
         args = parser.parse_args(argv)
-        args.run(args)
+        return int(args.run(args) or 0)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
@@ -45,4 +45,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    return 0

@@ -5,8 +5,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from elocute.cli import panel_predict, panel_report
+from elocute.cli import panel_compare, panel_predict, panel_report
 from elocute.cli.options import Commands, add_force_option
+from elocute.cli.panel_options import add_normaliser_option
 from elocute.errors import InputError, require_extra
 
 STORE_HELP = "the study; made if it is new"
@@ -29,6 +30,12 @@ def add_parser(commands: Commands) -> None:
     running.add_argument("--workers", metavar="N", type=int, help="local processes (default: one a core)")
     running.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     running.add_argument("--check", action="store_true", help="check the plan and its engines, show its size and stop")
+    running.add_argument(
+        "--changed",
+        choices=("refuse", "redo", "keep"),
+        default="refuse",
+        help="what to do with stored results whose engine has changed since (default: refuse)",
+    )
     running.set_defaults(run=run_study)
 
     about = "add transcripts made elsewhere to a study"
@@ -37,10 +44,15 @@ def add_parser(commands: Commands) -> None:
         "table",
         metavar="TABLE",
         type=Path,
-        help="a CSV file with the columns utterance, reference, recognizer and transcript; "
-        "and optionally voice and its attributes",
+        help="a CSV file with the columns utterance, reference, recognizer and transcript, and optionally voice and "
+        "any factors; NeMo's JSON lines; or, with --reference, Kaldi's text or sclite's trn",
     )
     importing.add_argument("--store", metavar="STUDY.db", type=Path, required=True, help=STORE_HELP)
+    importing.add_argument("--reference", metavar="FILE", type=Path, help="what was said, by id, if TABLE lacks it")
+    importing.add_argument("--recognizer", metavar="ID", help="who made the transcripts, if TABLE does not say")
+    importing.add_argument("--voice", metavar="ID", help="who spoke, if TABLE does not say")
+    importing.add_argument("--dataset", metavar="NAME", help="the test set, if TABLE does not say")
+    add_normaliser_option(importing, "the study is counted with it from now on")
     importing.set_defaults(run=run_import)
 
     about = "write a study's transcripts or audio to files"
@@ -52,6 +64,7 @@ def add_parser(commands: Commands) -> None:
     exporting.set_defaults(run=run_export)
 
     panel_report.add_parser(subcommands)
+    panel_compare.add_parser(subcommands)
     panel_predict.add_parser(subcommands)
 
 
@@ -70,7 +83,7 @@ def run_study(args: argparse.Namespace) -> None:
         return
     if args.plan is None:
         print("Running the default study. The first run downloads about 1 GB of models.", file=sys.stderr)
-    summary = run_plan(plan, args.store, workers=args.workers, scheduler=args.scheduler)
+    summary = run_plan(plan, args.store, workers=args.workers, scheduler=args.scheduler, changed=args.changed)
     failures = [f"{who}: {why} ({counted(count, 'call')})" for (who, why), count in summary.failures.most_common(5)]
     if not summary.finished:
         raise InputError(f"every cell failed; {failures[0]}")
@@ -86,10 +99,10 @@ def run_import(args: argparse.Namespace) -> None:
     _require_extra()
     from elocute.panel.importing import import_table
 
-    read = import_table(args.table, args.store)
+    options = {name: getattr(args, name) for name in ("reference", "recognizer", "voice", "dataset", "normaliser")}
+    read = import_table(args.table, args.store, **options)
     if read.ignored:
-        why = "they vary within a voice" if read.voices else "there is no column named 'voice'"
-        print(f"Left out the columns {', '.join(map(repr, read.ignored))}: {why}", file=sys.stderr)
+        print(f"Left out the columns {', '.join(map(repr, read.ignored))}, which are no factors", file=sys.stderr)
     answers = read.answers.values()
     failed, empty = sum(bool(a.failure) for a in answers), sum(not a.failure and not a.transcript for a in answers)
     if empty:
@@ -116,4 +129,4 @@ def run_export(args: argparse.Namespace) -> None:
 
 
 def _require_extra() -> None:
-    require_extra("panel", "jiwer", "httpx")
+    require_extra("panel", "rapidfuzz", "httpx")

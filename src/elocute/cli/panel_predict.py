@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     for option in ("voice", "set", "noise") if args.evaluate else ("folds", "repeats", "seed", "workers"):
         if getattr(args, option) is not None:
             raise InputError(f"--{option} goes with {'SENTENCES' if args.evaluate else '--evaluate'}")
-    require_extra("panel", "jiwer", "symspellpy", "sklearn")
+    require_extra("panel", "rapidfuzz", "symspellpy", "sklearn")
     from elocute.panel.predict import evaluate, predict
     from elocute.panel.store import read_study
     from elocute.parallel import usable_cores

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from elocute.cli.options import Commands, add_force_option
+from elocute.cli.panel_options import add_normaliser_option
 from elocute.errors import require_extra
 from elocute.files import write_atomically
 from elocute.outputs import PANEL_REPORT, check_outputs
@@ -20,19 +21,20 @@ def add_parser(subcommands: Commands) -> None:
     parser.add_argument(
         "--model", type=str.lower, choices=("counts", "beta3"), default="counts", help="default: counts"
     )
+    add_normaliser_option(parser, "for this report only")
     add_force_option(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    require_extra("panel", "jiwer", "scipy", "jinja2")
+    require_extra("panel", "rapidfuzz", "scipy", "jinja2")
     check_outputs({"the study": args.store}, {PANEL_REPORT: args.out}, force=args.force)
     from elocute.panel.explain.analysis import explain
     from elocute.panel.store import read_study
     from elocute.reports.panel import panel_html
     from elocute.reports.summaries import show_panel
 
-    result = explain(read_study(args.store), args.model)
+    result = explain(read_study(args.store, args.normaliser), args.model)
     if args.out:
         write_atomically(args.out, panel_html(result, args.store.stem))
         print(f"Wrote {args.out}", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 from elocute.errors import InputError
 from elocute.irt import derivatives
@@ -103,12 +103,13 @@ class Estimates:
         low, high = difference - margin, difference + margin
         return Difference(str(first), str(second), difference, low, high, low <= 0 <= high)
 
-    def ties(self) -> Array:
-        """Ids by ids: whether `compare` would find a tie."""
+    def ties(self, *, jointly: bool = False) -> Array:
+        """Ids by ids: whether `compare` would find a tie. `jointly`, the 5% of error is shared among all the pairs."""
+        reach = -ndtri(0.05 / max(len(self) * (len(self) - 1), 2)) if jointly else Z95
         covariance = np.diag(self.own_variance) + (self.covariance.between(self.gradients) if self.covariance else 0.0)
         covariance *= self._slope[:, None] * self._slope
         variances = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
-        return np.asarray(np.abs(self.value[:, None] - self.value) <= Z95 * np.sqrt(np.maximum(variances, 0.0)))
+        return np.asarray(np.abs(self.value[:, None] - self.value) <= reach * np.sqrt(np.maximum(variances, 0.0)))
 
     def widened(self, factor: Array | float) -> Estimates:
         """These estimates on their own, with each variance multiplied by a design effect."""

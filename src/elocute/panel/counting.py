@@ -1,14 +1,16 @@
-"""Count a transcript's errors, and notice one that stops early."""
+"""Count a transcript's errors, and notice one that stops early or runs away."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
-import jiwer
 from rapidfuzz.distance import Levenshtein
 
-from elocute.panel.normalise import normalise, normalise_transcript
+from elocute.panel.normalisers import USUAL, normaliser_named
 
 LEAST_MISSING = 3  # words; fewer than that go missing by ordinary mishearing
+LEAST_EXTRA = 8  # words, for a runaway
+_LOOP = re.compile(r"(?<!\S)((?:\S+ ){1,12}?)\1{3}")
 
 
 class Count(NamedTuple):
@@ -18,13 +20,24 @@ class Count(NamedTuple):
 
 
 @lru_cache(maxsize=4096)  # most transcripts of a sentence are the same
-def count(sentence: str, transcript: str) -> Count:
-    reference, heard = normalise(sentence), normalise_transcript(transcript, sentence)
-    if heard == reference:
-        return Count(heard, 0, False)
-    edits = jiwer.process_words(reference, heard)
-    errors = edits.substitutions + edits.deletions + edits.insertions
-    return Count(heard, errors, errors >= LEAST_MISSING and _stops_early(reference.split(), heard.split()))
+def count(sentence: str, transcript: str, normaliser: str = USUAL) -> Count:
+    rules = normaliser_named(normaliser)
+    reference, heard = rules.sentence(sentence).split(), rules.transcript(transcript, sentence)
+    errors = Levenshtein.distance(reference, words := heard.split())
+    return Count(heard, errors, errors >= LEAST_MISSING and _stops_early(reference, words))
+
+
+@lru_cache(maxsize=4096)
+def missed_words(reference: str, heard: str) -> frozenset[int]:
+    """The places of the words that were wrong, for normalised texts. An insertion is charged to the word before it."""
+    edits = Levenshtein.editops(reference.split(), heard.split())
+    return frozenset(max(edit.src_pos - (edit.tag == "insert"), 0) for edit in edits)
+
+
+def runs_away(heard: str, words: int) -> bool:
+    """Whether a normalised transcript goes on well past its sentence: to twice the length, or in a loop."""
+    extra = heard.count(" ") + 1 - words
+    return extra >= LEAST_EXTRA and (extra >= words or bool(_LOOP.search(f"{heard} ")))
 
 
 def _stops_early(reference: list[str], heard: list[str]) -> bool:

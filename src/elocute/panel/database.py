@@ -40,10 +40,10 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
             raise InputError(f"another run or import is writing to {path}: wait for it, or stop it") from None
         database = stack.enter_context(_connected(path, "rwc"))
         if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
             marks = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};"
-            database.executescript(f"BEGIN; {schema} {marks} COMMIT")
+            database.executescript(f"BEGIN; {_script('schema.sql')} {marks} COMMIT")
         _check_format(database, path)
+        database.executescript(_script("additions.sql"))
         # With a write-ahead log, a commit survives a kill without waiting for the disk, and readers hold up nothing.
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
         try:
@@ -62,6 +62,10 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.DatabaseError as error:
         raise InputError(f"cannot use {path} as a study: {error}") from error
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:

@@ -8,7 +8,7 @@ from elocute.files import write_atomically
 from elocute.outputs import PANEL_TABLE, Kind, check_outputs
 from elocute.panel import database
 from elocute.panel.store import CLEAN, StorePath, study_in
-from elocute.panel.transcript_table import DERIVED, OPTIONAL, REQUIRED, VERSIONS
+from elocute.panel.transcript_table import DERIVED, OPTIONAL, REQUIRED, TIMES, VERSIONS
 from elocute.tables import write_table
 
 
@@ -16,7 +16,7 @@ def export_table(store: StorePath, table: StorePath, *, force: bool = False) -> 
     """A row for each cell; returns how many. What belongs to a speech as a whole is on its first row."""
     check_outputs({"the study": Path(store)}, {PANEL_TABLE: Path(table)}, force=force)
     with database.reading(Path(store)) as connection:
-        study = study_in(connection)
+        study = study_in(connection, whole=True)
         versions = {
             row[:3]: row[3] for row in connection.execute("SELECT speech, noise, recognizer, version FROM cells")
         }
@@ -33,13 +33,17 @@ def export_table(store: StorePath, table: StorePath, *, force: bool = False) -> 
         row |= {"utterance": cell.speech, "reference": study.sentences[cell.sentence].text}
         row["cut_short"] = int(cell.cut_short)
         row["recognizer_version"] = versions[cell.speech, CLEAN if cell.noise is None else cell.noise, cell.recognizer]
+        row["recognizer_seconds"] = cell.seconds
+        if details := study.details.get(cell.speech):
+            row |= {**details.conditions, "duration": details.duration, "voice_seconds": details.seconds}
         if cell.voice is not None:
             voice = study.voices[cell.voice]
             row |= {**voice.attributes, "processed": " ".join(voice.processed) or None}
             row["trained_on"] = 1 if voice.trained_on else None
         rows.append(row | wholes.pop(cell.speech, {}))
     attributes = dict.fromkeys(name for voice in study.voices.values() for name in voice.attributes)
-    extras = (*DERIVED, OPTIONAL[0], *attributes, *OPTIONAL[1:-1], *VERSIONS, OPTIONAL[-1])
+    attributes |= dict.fromkeys(name for details in study.details.values() for name in details.conditions)
+    extras = (*DERIVED, OPTIONAL[0], *attributes, *OPTIONAL[1:-1], *TIMES, *VERSIONS, OPTIONAL[-1])
     header = [*REQUIRED, *(name for name in extras if any(row.get(name) is not None for row in rows))]
     write_table(table, header, ([row.get(name) for name in header] for row in rows))
     return len(rows)

@@ -1,5 +1,6 @@
 """The units of a run. Each carries all that it needs, so a worker shares no file with the store."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 from elocute.audio import RATE, load
 from elocute.errors import InputError
 from elocute.panel import pronunciation, sound
-from elocute.panel.engines.base import EngineError, Recognizer, Synthesizer
+from elocute.panel.engines.base import EngineError, EngineStopped, Recognizer, Synthesizer
 from elocute.panel.engines.hub import digest
 from elocute.panel.engines.registry import Recipe
 from elocute.panel.preflight import Speaking
@@ -25,6 +26,8 @@ class Outcome(NamedTuple):
     value: Any = None
     version: str | None = None
     failure: str | None = None
+    seconds: float | None = None
+    stopped: bool = False  # no other call to this engine could succeed
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,11 @@ class Synthesis:
         return self.speaking.recipe
 
     def perform(self, engine: Synthesizer) -> bytes:
-        samples = load(engine.synthesize(self.text, self.speaking.voice))
+        audio = engine.synthesize(self.text, self.speaking.voice)
+        try:
+            samples = load(audio)
+        except InputError as error:
+            raise EngineError(f"the audio is unusable: {error}") from error
         if not samples.any():
             raise EngineError("the audio is silent")
         if len(samples) > MAX_SECONDS * RATE * self.speaking.rate:
@@ -95,12 +102,14 @@ def work(job: Job) -> Outcome:
 
 def attempt(job: Job, engine: Any, release: str) -> Outcome:
     try:
-        return Outcome(job.perform(engine), release)
+        start = time.perf_counter()
+        return Outcome(job.perform(engine), release, seconds=time.perf_counter() - start)
     except Fatal:
         raise
     except Exception as error:  # whatever an engine raises costs one cell, not the run
         reason = str(error) if isinstance(error, EngineError | InputError) else f"{type(error).__name__}: {error}"
-        return Outcome(failure=" ".join(reason.split())[:500] or type(error).__name__)
+        reason = " ".join(reason.split())[:500] or type(error).__name__
+        return Outcome(failure=reason, stopped=isinstance(error, EngineStopped))
 
 
 def scorer_model(folder: Path) -> str:

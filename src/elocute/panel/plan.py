@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from elocute.errors import InputError
 from elocute.panel.engines.base import Voice
@@ -22,7 +22,7 @@ DEFAULT = Path(__file__).with_name("default.toml")
 MAX_CHARACTERS = 1_000  # of a sentence
 MAX_CELLS = 2_000_000
 
-_KEYS = ("sentences", "pitch", "rate", "noise", "pronunciation", "voices", "recognizers")
+_KEYS = ("sentences", "pitch", "rate", "noise", "pronunciation", "normaliser", "voices", "recognizers")
 _VOICE_KEYS = ("engine", "name", "id", "locale", "gender", "pitch", "rate", "settings", "trained_on")
 _RECOGNIZER_KEYS = ("engine", "id")
 _LEVELS = {
@@ -59,6 +59,7 @@ class Plan:
     noise: list[float]  # besides the clean clip
     recognizers: list[PlannedRecognizer]
     scorer: Path | None  # the pronunciation model's folder; None to leave scoring out
+    normaliser: str | None = None  # None keeps the study's
 
     @property
     def cells(self) -> int:
@@ -82,7 +83,9 @@ def read_plan(path: str | os.PathLike[str] = DEFAULT) -> Plan:
         recognizers = [_recognizer(name, entry, folder) for name, entry in _entries(table, "recognizers")]
         _check_ids(voices)
         _check_ids(recognizers)
-        plan = Plan(path.name, _sentences(table, folder), voices, _levels(table, "noise", []), recognizers, scorer)
+        normaliser = typed("normaliser", table.get("normaliser"), Literal["elocute", "whisper"] | None)
+        noise = _levels(table, "noise", [])
+        plan = Plan(path.name, _sentences(table, folder), voices, noise, recognizers, scorer, normaliser)
         if plan.cells > MAX_CELLS:
             raise InputError(f"it has {plan.cells:,} cells, and the limit is {MAX_CELLS:,}: split it into studies")
         for sentence in plan.sentences:

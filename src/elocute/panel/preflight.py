@@ -31,6 +31,11 @@ class Ready:
     engines: dict[Recipe, Engine]
     voices: list[Speaking]
 
+    def synthesizer(self, recipe: Recipe) -> Synthesizer:
+        engine = self.engines[recipe]
+        assert isinstance(engine, Synthesizer)
+        return engine
+
 
 def check_plan(plan: Plan) -> Ready:
     """Raises InputError with the field and the remedy. Models are downloaded here, once, and not by every worker."""

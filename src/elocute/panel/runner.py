@@ -9,14 +9,20 @@ from itertools import product
 
 from tqdm import tqdm
 
+from elocute.errors import InputError
+from elocute.panel import sound
 from elocute.panel.engines.base import Engine
 from elocute.panel.engines.registry import Recipe
+from elocute.panel.failures import SYNTHESIS, as_own_fault
 from elocute.panel.fields import field
+from elocute.panel.freshness import OnChange, Stamps, reconcile
 from elocute.panel.jobs import Job, Outcome, Pending, Recognition, Scoring, Synthesis, scorer_model, work
 from elocute.panel.plan import Plan
 from elocute.panel.preflight import Ready, Speaking, check_plan, fingerprint
-from elocute.panel.services import GIVE_UP_AFTER, Services
+from elocute.panel.services import Services
+from elocute.panel.stamps import only_grew, version_in
 from elocute.panel.store import CLEAN, Key, Store, StorePath, open_store
+from elocute.panel.study import Details
 from elocute.parallel import Executor
 from elocute.plurals import counted
 from elocute.scoring.model import SHIPPED, load_model
@@ -46,12 +52,22 @@ def describe(plan: Plan) -> str:
     return f"{' x '.join(sizes)} = {counted(plan.cells, 'cell')}; {characters:,} characters to speak"
 
 
-def run_plan(plan: Plan, store: StorePath, *, workers: int | None = None, scheduler: str | None = None) -> Summary:
-    """Each result is committed as it arrives, so a run that is stopped can be run again. Progress goes to stderr."""
+def run_plan(
+    plan: Plan,
+    store: StorePath,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    changed: OnChange = "refuse",
+) -> Summary:
+    """Each result is committed as it arrives, so a run that is stopped can be run again. Progress goes to stderr.
+
+    `changed` says what becomes of stored results whose engine has changed since.
+    """
     with Executor(workers, scheduler) as executor:
         ready = check(plan)
         with open_store(store) as opened:
-            return _Run(ready, opened, executor).finish()
+            return _Run(ready, opened, executor, changed).finish()
 
 
 def check(plan: Plan) -> Ready:
@@ -63,17 +79,20 @@ def check(plan: Plan) -> Ready:
 
 
 class _Run:
-    def __init__(self, ready: Ready, store: Store, executor: Executor) -> None:
+    def __init__(self, ready: Ready, store: Store, executor: Executor, changed: OnChange) -> None:
         self._plan, self._engines, self._store, self._executor = ready.plan, ready.engines, store, executor
         self._failures: Counter[tuple[str, str]] = Counter()
+        self._ready, self._stamps, redo = ready, Stamps.of(ready), changed == "redo"
         with store.transaction(), field(self._plan.name):
+            store.count_with(self._plan.normaliser)
             ids = store.add_sentences(self._plan.sentences)
             for planned, speaking in zip(self._plan.voices, ready.voices, strict=True):
                 with field(planned.field):
-                    store.add_voice(speaking.setting, speaking.definition)
+                    store.add_voice(speaking.setting, speaking.definition, redo)
             for recognizer in self._plan.recognizers:
                 with field(recognizer.field):
-                    store.add_recognizer(recognizer.id, fingerprint(recognizer.recipe.definition()))
+                    store.add_recognizer(recognizer.id, fingerprint(recognizer.recipe.definition()), redo)
+            reconcile(store, self._stamps, changed)
         # Sentence by sentence, so that a run that is stopped leaves every voice and recognizer the same test.
         speeches = (
             _Speech(f"{speaking.setting.id}/{ids[text]}", ids[text], text, speaking)
@@ -89,13 +108,21 @@ class _Run:
         if others := self._store.rows("SELECT count(*) FROM cells WHERE failure IS NULL")[0][0] - len(before):
             _say(f"The store also keeps {counted(others, 'cell')} from outside this plan, which reports will include")
         tried = self._ids("cells")
-        self._run(
-            "Speaking",
-            [self._speaking(s, s.id in tried) for s in unspoken],
-        )
-        self._run("Listening", list(self._listening(before)))
+        try:
+            self._run("Speaking", [self._speaking(s, s.id in tried) for s in unspoken])
+            self._run("Listening", list(self._listening(before)))
+        finally:
+            self._restamp()
         finished = len(self._finished())
         return Summary(self._plan.cells, finished, finished - len(before), self._failures)
+
+    def _restamp(self) -> None:
+        """An engine that adds to a log or a cache among its files is still the same engine."""
+        if not only_grew(self._stamps.files):
+            _say("An engine's files changed during the run, so the next run will ask what to do with these results")
+        elif (stamps := Stamps.of(self._ready)) != self._stamps:
+            with self._store.transaction():
+                reconcile(self._store, stamps, "keep")
 
     def _speaking(self, speech: _Speech, failed_before: bool) -> Pending:
         make = partial(Synthesis, speech.id, speech.text, speech.speaking)
@@ -147,24 +174,29 @@ class _Run:
                     save(done.job, done.value or Outcome(failure=done.failure))
                     calls.check()
         for name, reason in calls.abandoned.items():
-            _say(f"Left the rest of {name} for the next run, after {GIVE_UP_AFTER} failures in a row: {reason}")
+            _say(f"Left the rest of {name} for the next run: {reason}")
 
     def _save(self, job: Job, outcome: Outcome) -> None:
-        value, version, failure = outcome
+        value, version, failure, seconds, _ = outcome
+        if failure and not isinstance(job, Scoring) and not self._engines[job.recipe].concurrency:
+            failure = as_own_fault(failure)
         if isinstance(job, Synthesis):
             who = job.speaking.setting.id
-            self._store.add_speech(job.speech, self._speeches[job.speech].sentence, who, version)
+            stamp = _stamp(who, version, self._stamps.voices[who, job.text])
+            self._store.add_speech(job.speech, self._speeches[job.speech].sentence, who, stamp)
             if failure:
                 for key in self._keys(job.speech):
-                    self._store.add_failure(key, f"synthesis failed: {failure}")
+                    self._store.add_failure(key, SYNTHESIS + failure)
             else:
                 self._store.add_audio(job.speech, value)
+                self._store.add_details(job.speech, Details(sound.duration(value), seconds))
         elif isinstance(job, Recognition):
             who = job.key.recognizer
             if failure:
                 self._store.add_failure(job.key, failure)
             else:
-                self._store.add_transcript(job.key, job.text, value, version)
+                stamp = _stamp(who, version, self._stamps.recognizers[who])
+                self._store.add_transcript(job.key, job.text, value, stamp, seconds)
         else:
             who = "the pronunciation scorer"
             if not failure:
@@ -182,6 +214,13 @@ class _Run:
 
     def _ids(self, table: str) -> set[str]:
         return {speech for (speech,) in self._store.rows(f"SELECT DISTINCT speech FROM {table}")}
+
+
+def _stamp(who: str, version: str | None, stamp: str) -> str | None:
+    """The stamp for a result, given the version that its worker reports; None for a failure, which has none."""
+    if version not in (None, version_in(stamp)):
+        raise InputError(f"{who} is {version!r} on a worker and {version_in(stamp)!r} here: install the same on both")
+    return None if version is None else stamp
 
 
 def _say(message: str) -> None:

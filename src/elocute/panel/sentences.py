@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from elocute.errors import InputError
+from elocute.panel.sources import REFERENCE, is_spreadsheet, read_listing
 from elocute.tables import open_text, read_table
 
 MAX_BYTES = 16 * 2**20
@@ -15,11 +16,13 @@ def default_sentences() -> list[str]:
 
 
 def read_sentences(path: Path) -> list[str]:
-    """One a line, or the `sentence` column of a CSV or TSV file, or one in each .txt file of a folder."""
+    """One a line, or a column of a table or of one of the field's listings, or one in each .txt file of a folder."""
     if path.is_dir():
         lines = [read_text_file(file) for file in sorted(path.glob("[!.]*.[tT][xX][tT]"))]
-    elif path.suffix.lower() in (".csv", ".tsv"):
-        lines = read_table(path).column("sentence", "text", "reference")
+    elif table := read_listing(path) or (read_table(path) if is_spreadsheet(path) else None):
+        lines = table.column("sentence", "text", *REFERENCE)
+        if "NA" in lines:
+            raise InputError(f"line {table.lines[lines.index('NA')]} of {path.name} has no text")
     else:
         lines = read_text_file(path).splitlines()
     return [" ".join(line.split()) for line in lines if line.strip()]
@@ -29,7 +32,4 @@ def read_text_file(path: Path) -> str:
     with open_text(path) as file:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
-        text = file.read()
-    if "\0" in text:  # UTF-16 without its mark
-        raise InputError(f"{path} is not UTF-8 text: save it as 'UTF-8'")
-    return text
+        return file.read()

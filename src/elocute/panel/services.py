@@ -11,7 +11,7 @@ from elocute.panel.engines.base import Engine
 from elocute.panel.engines.registry import Recipe
 from elocute.panel.jobs import Job, Outcome, Pending, attempt
 
-GIVE_UP_AFTER = 25  # new failures in a row: a revoked key would otherwise be tried for every cell
+GIVE_UP_AFTER = 25  # new failures in a row: a wrong voice name would otherwise be tried for every cell
 
 
 class Services:
@@ -22,7 +22,8 @@ class Services:
     ) -> None:
         self._engines, self._save = engines, save
         self._streaks: Counter[str] = Counter()
-        self.abandoned: dict[str, str] = {}  # ids, and their last failure
+        self.abandoned: dict[str, str] = {}  # ids, and why
+        self._stopped: dict[Recipe | None, str] = {}
         self._lock = threading.Lock()
         self._closed = False
         self._error: BaseException | None = None
@@ -68,6 +69,8 @@ class Services:
     def _call(self, pending: Pending) -> None:
         make, recipe, name, failed_before = pending
         with self._lock:
+            if recipe in self._stopped:
+                self.abandoned.setdefault(name, self._stopped[recipe])
             if self._closed or name in self.abandoned:
                 return
             job = make()
@@ -78,5 +81,7 @@ class Services:
             self._save(job, outcome)
             # A cell that always fails must not keep those after it from being tried.
             self._streaks[name] = self._streaks[name] + (not failed_before) if outcome.failure else 0
-            if outcome.failure and self._streaks[name] >= GIVE_UP_AFTER:
-                self.abandoned[name] = outcome.failure
+            if outcome.failure and outcome.stopped:
+                self.abandoned[name] = self._stopped.setdefault(recipe, outcome.failure)
+            elif outcome.failure and self._streaks[name] >= GIVE_UP_AFTER:
+                self.abandoned[name] = f"{GIVE_UP_AFTER} calls failed in a row, the last with: {outcome.failure}"

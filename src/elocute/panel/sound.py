@@ -30,6 +30,11 @@ def pcm(wav: bytes) -> bytes:
         return file.readframes(file.getnframes())
 
 
+def duration(wav: bytes) -> float:
+    with wave.open(io.BytesIO(wav)) as file:
+        return float(file.getnframes() / file.getframerate())
+
+
 def shift(samples: Floats, pitch: float, rate: float) -> Floats:
     """Raise the pitch by so many semitones, formants and all, and multiply the speed by `rate`."""
     ratio = 2 ** (pitch / 12)

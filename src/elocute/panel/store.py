@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from elocute.errors import InputError
-from elocute.panel import database, normalise, pronunciation
+from elocute.panel import database, pronunciation
 from elocute.panel.counting import count
-from elocute.panel.study import Cell, Sentence, Study, Version, VoiceSetting
+from elocute.panel.normalisers import USUAL, Normaliser, normaliser_named
+from elocute.panel.stamps import version_in
+from elocute.panel.study import Cell, Details, Sentence, Study, Version, VoiceSetting
 
 CLEAN = math.inf  # the signal-to-noise ratio of a clip with no noise added
 
@@ -47,6 +49,7 @@ class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._lock = threading.RLock()
+        self._normaliser = _counted_by(connection)[0]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -57,6 +60,21 @@ class Store:
         with self._lock:
             return self._connection.execute(statement, values).fetchall()
 
+    def count_with(self, name: str | None) -> None:
+        """Before adding transcripts. None keeps the study's normaliser; any other, or a new version, counts again."""
+        normaliser = normaliser_named(name or self._normaliser)
+        self._normaliser = normaliser.name
+        if _is_current(self._connection, normaliser):
+            return
+        for row, sentence, transcript in self.rows(
+            "SELECT cells.rowid, text, transcript FROM cells JOIN speeches ON speech = speeches.id "
+            "JOIN sentences ON sentence = sentences.id WHERE failure IS NULL"
+        ):
+            counted = count(sentence, transcript, normaliser.name)
+            self.rows("UPDATE cells SET normalised = ?, errors = ?, cut_short = ? WHERE rowid = ?", *counted, row)
+        prefix = "" if normaliser.name == USUAL else f"{normaliser.name}: "
+        self.rows("REPLACE INTO settings VALUES ('normaliser', ?)", prefix + normaliser.version)
+
     def add_sentences(self, texts: Iterable[str]) -> dict[str, str]:
         """The id of every sentence in the store, by its text."""
         ids: dict[str, str] = dict(self.rows("SELECT text, id FROM sentences"))
@@ -66,12 +84,11 @@ class Store:
                 self.rows("INSERT INTO sentences VALUES (?, ?)", ids[text], text)
         return ids
 
-    def add_voice(self, voice: VoiceSetting, definition: str | None) -> None:
+    def add_voice(self, voice: VoiceSetting, definition: str | None, redo: bool = False) -> None:
         if self._is_other("voices", voice.id, definition):
             finished = "SELECT speech FROM audio UNION SELECT speech FROM cells WHERE failure IS NULL"
-            if self.rows(f"SELECT 1 FROM speeches WHERE voice = ? AND id IN ({finished}) LIMIT 1", voice.id):
-                raise _taken("voice", voice.id)
-            self.rows("DELETE FROM voices WHERE id = ?", voice.id)
+            results = self.rows(f"SELECT 1 FROM speeches WHERE voice = ? AND id IN ({finished}) LIMIT 1", voice.id)
+            self._vacate("voice", voice.id, bool(results), redo)
         labels = json.dumps(dict(voice.attributes)), " ".join(voice.processed), voice.trained_on
         self.rows(
             "INSERT INTO voices VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
@@ -79,11 +96,10 @@ class Store:
             *(voice.id, definition, *labels),
         )
 
-    def add_recognizer(self, name: str, definition: str | None) -> None:
+    def add_recognizer(self, name: str, definition: str | None, redo: bool = False) -> None:
         if self._is_other("recognizers", name, definition):
-            if self.rows("SELECT 1 FROM cells WHERE recognizer = ? AND failure IS NULL LIMIT 1", name):
-                raise _taken("recognizer", name)
-            self.rows("DELETE FROM recognizers WHERE id = ?", name)
+            results = self.rows("SELECT 1 FROM cells WHERE recognizer = ? AND failure IS NULL LIMIT 1", name)
+            self._vacate("recognizer", name, bool(results), redo)
         self.rows("INSERT OR IGNORE INTO recognizers VALUES (?, ?)", name, definition)
 
     def add_speech(self, speech: str, sentence: str, voice: str | None, version: str | None) -> None:
@@ -93,15 +109,28 @@ class Store:
             *(speech, sentence, voice, version),
         )
 
+    def add_details(self, speech: str, details: Details) -> None:
+        """What the store already knows of the speech stays."""
+        self.rows(
+            "INSERT INTO details VALUES (?, ?, ?, ?) ON CONFLICT (speech) DO UPDATE SET "
+            "duration = coalesce(duration, excluded.duration), seconds = coalesce(seconds, excluded.seconds), "
+            "conditions = json_patch(excluded.conditions, conditions)",
+            *(speech, details.duration, details.seconds, json.dumps(dict(details.conditions))),
+        )
+
     def add_audio(self, speech: str, wav: bytes) -> None:
         """Cells that failed for want of this audio are open again."""
         self.rows("INSERT INTO audio VALUES (?, ?)", speech, wav)
         self.rows("DELETE FROM cells WHERE speech = ? AND failure NOT NULL", speech)
 
-    def add_transcript(self, key: Key, sentence: str, transcript: str, version: str | None) -> None:
+    def add_transcript(
+        self, key: Key, sentence: str, transcript: str, version: str | None, seconds: float | None
+    ) -> None:
         """`sentence` is its text."""
-        counted = count(sentence, transcript)
+        counted = count(sentence, transcript, self._normaliser)
         self.rows("REPLACE INTO cells VALUES (?, ?, ?, ?, ?, NULL, ?, ?, ?)", *key, version, transcript, *counted)
+        if seconds is not None:
+            self.rows("REPLACE INTO timings VALUES (?, ?, ?, ?)", *key, seconds)
 
     def add_failure(self, key: Key, reason: str) -> None:
         self.rows(
@@ -117,50 +146,59 @@ class Store:
         wav: bytes = self.rows("SELECT wav FROM audio WHERE speech = ?", speech)[0][0]
         return wav
 
+    def _vacate(self, kind: str, name: str, has_results: bool, redo: bool) -> None:
+        """Results that were imported could not be made again, so they are never replaced."""
+        if has_results:
+            taken = f"the store already has results for a {kind} {name!r} that"
+            if self.rows(f"SELECT 1 FROM {kind}s WHERE id = ? AND definition IS NULL", name):
+                raise InputError(f"{taken} was imported: give this one another id, or use a new store")
+            if not redo:
+                raise InputError(f"{taken} was set up differently: give this one another id, or add --changed redo")
+        self.rows(f"DELETE FROM {kind}s WHERE id = ?", name)
+
     def _is_other(self, table: str, name: str, definition: str | None) -> bool:
         return bool(self.rows(f"SELECT 1 FROM {table} WHERE id = ? AND definition IS NOT ?", name, definition))
 
 
 @contextmanager
 def open_store(path: StorePath) -> Iterator[Store]:
-    """Open a study for writing, or make it. If another normaliser counted its errors, they are counted again."""
+    """Open a study for writing, or make it."""
     with database.writing(Path(path)) as connection:
-        store = Store(connection)
-        if not _is_current(connection):
-            with store.transaction():
-                for *key, sentence, transcript, version in store.rows(
-                    "SELECT speech, noise, recognizer, text, transcript, cells.version FROM cells "
-                    "JOIN speeches ON speech = speeches.id JOIN sentences ON sentence = sentences.id "
-                    "WHERE failure IS NULL"
-                ):
-                    store.add_transcript(Key(*key), sentence, transcript, version)
-                store.rows("REPLACE INTO settings VALUES ('normaliser', ?)", normalise.VERSION)
-        yield store
+        yield Store(connection)
 
 
-def read_study(path: StorePath) -> Study:
-    """Everything but the audio. Sentences, voices and recognizers that have no cell yet are left out."""
+def read_study(path: StorePath, normaliser: str | None = None) -> Study:
+    """Everything but the audio. Sentences, voices and recognizers that have no cell yet are left out.
+
+    Errors are counted by the study's own normaliser, unless another is named.
+    """
     with database.reading(Path(path)) as connection:
-        return study_in(connection)
+        return study_in(connection, normaliser)
 
 
-def study_in(connection: sqlite3.Connection) -> Study:
-    select = connection.execute
+def study_in(connection: sqlite3.Connection, normaliser: str | None = None, *, whole: bool = False) -> Study:
+    """Unless `whole`, a sentence of which the normaliser leaves no word, such as "Um.", is left out."""
+    select, rules = connection.execute, normaliser_named(normaliser or _counted_by(connection)[0])
     sentences = {
-        name: Sentence(name, text, normalise.normalise(text))
+        name: Sentence(name, text, normalised)
         for name, text in select(
             "SELECT id, text FROM sentences "
             "WHERE id IN (SELECT sentence FROM speeches JOIN cells ON speech = speeches.id) ORDER BY rowid"
         )
+        if (normalised := rules.sentence(text)) or whole
     }
     words = {name: len(sentence.normalised.split()) for name, sentence in sentences.items()}
-    current = _is_current(connection)
+    current = _is_current(connection, rules)
+    timings = {row[:3]: row[3] for row in _added(connection, "timings")}
     cells = []
     for speech, sentence, voice, noise, recognizer, transcript, heard, errors, cut, failure in select(_CELLS):
+        if sentence not in sentences:
+            continue
         if not current and failure is None:
-            heard, errors, cut = count(sentences[sentence].text, transcript)
+            heard, errors, cut = count(sentences[sentence].text, transcript, rules.name)
         place = speech, sentence, voice, None if noise == CLEAN else noise, recognizer
-        cells.append(Cell(*place, words[sentence], transcript, heard, errors, bool(cut), failure))
+        seconds = timings.get((speech, noise, recognizer))
+        cells.append(Cell(*place, words[sentence], transcript, heard, errors, bool(cut), failure, seconds))
     used_voices, used_recognizers = {cell.voice for cell in cells}, {cell.recognizer for cell in cells}
     voices = {
         name: VoiceSetting(name, json.loads(attributes), tuple(processed.split()), bool(trained_on))
@@ -171,17 +209,29 @@ def study_in(connection: sqlite3.Connection) -> Study:
     speeches = {cell.speech for cell in cells}
     scored = select("SELECT speech, result FROM pronunciations")
     pronunciations = {speech: pronunciation.decode(result) for speech, result in scored if speech in speeches}
-    versions = [*(Version(*row) for row in select(_VERSIONS)), Version("normaliser", "elocute", normalise.VERSION)]
-    return Study(sentences, voices, recognizers, cells, pronunciations, versions)
+    engines = dict.fromkeys(Version(role, name, version_in(stamp)) for role, name, stamp in select(_VERSIONS))
+    versions = [*engines, Version("normaliser", rules.name, rules.version)]
+    spoken = {speech for (speech,) in select("SELECT id FROM speeches WHERE version NOT NULL")}
+    details = details_in(_added(connection, "details"))
+    return Study(sentences, voices, recognizers, cells, pronunciations, versions, details, spoken, rules.name)
 
 
-def _is_current(connection: sqlite3.Connection) -> bool:
-    stored = connection.execute("SELECT value FROM settings WHERE name = 'normaliser'").fetchone()
-    return bool(stored == (normalise.VERSION,))
+def details_in(rows: Iterable[Any]) -> dict[str, Details]:
+    return {speech: Details(duration, seconds, json.loads(others)) for speech, duration, seconds, others in rows}
 
 
-def _taken(kind: str, name: str) -> InputError:
-    return InputError(
-        f"the store already has results for a {kind} {name!r} that was set up differently or came from elsewhere: "
-        "give this one another id, or use a new store"
-    )
+def _added(connection: sqlite3.Connection, table: str) -> Iterable[Any]:
+    """The rows of a table that a study may lack."""
+    present = connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+    return connection.execute(f"SELECT * FROM {table}") if present else ()
+
+
+def _counted_by(connection: sqlite3.Connection) -> tuple[str, str]:
+    """The name and the version of the normaliser behind the stored counts."""
+    (stored,) = connection.execute("SELECT value FROM settings WHERE name = 'normaliser'").fetchone() or ("",)
+    name, _, version = stored.rpartition(": ")
+    return name or USUAL, version
+
+
+def _is_current(connection: sqlite3.Connection, normaliser: Normaliser) -> bool:
+    return _counted_by(connection) == (normaliser.name, normaliser.version)

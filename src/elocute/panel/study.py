@@ -1,6 +1,6 @@
 """A study as plain, read-only data: what `store.read_study` returns, and all that analysis needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -41,6 +41,16 @@ class Cell:
     errors: int | None  # substitutions, deletions and insertions; may exceed `words`
     cut_short: bool = False
     failure: str | None = None
+    seconds: float | None = None  # that the recognizer took
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """What is known of a speech as a whole."""
+
+    duration: float | None = None  # of its audio, in seconds
+    seconds: float | None = None  # that synthesis took
+    conditions: Mapping[str, Attribute] = field(default_factory=dict)  # an imported table's further columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,4 +92,7 @@ class Study:
     recognizers: Sequence[str]
     cells: Sequence[Cell]  # those not yet attempted are absent
     pronunciations: Mapping[str, Pronunciation] = field(default_factory=dict)  # by `Cell.speech`, where scored
-    versions: Sequence[Version] = ()  # an engine that was upgraded between runs appears once for each version
+    versions: Sequence[Version] = ()
+    details: Mapping[str, Details] = field(default_factory=dict)  # by `Cell.speech`, where known
+    spoken: Set[str] = frozenset()  # the speeches whose synthesis is known to have succeeded
+    normaliser: str = "elocute"

@@ -4,31 +4,49 @@ import math
 import re
 import reprlib
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import Any, NamedTuple
 
 from elocute.errors import InputError
 from elocute.panel import pronunciation
 from elocute.panel.normalise import normalise
+from elocute.panel.sources import UTTERANCE
 from elocute.panel.store import CLEAN, Key
-from elocute.panel.study import Attribute, VoiceSetting
-from elocute.tables import Table, read_table
+from elocute.panel.study import Attribute, Details, VoiceSetting
+from elocute.tables import Table, find_column
 
 MAX_CHARACTERS = 10_000  # of a reference or a transcript: about ten minutes of speech
 REQUIRED = ("utterance", "reference", "recognizer", "transcript")
 OPTIONAL = ("voice", "noise", "failure", "processed", "trained_on", "pronunciation")
 VERSIONS = ("voice_version", "recognizer_version", "scorer_version")
 DERIVED = ("sentence", "normalised", "words", "errors", "cut_short")  # written by an export, and never read
+# Each is in seconds. NeMo and the leaderboards call the second `time`.
+TIMES = {
+    "duration": ("duration",),
+    "recognizer_seconds": ("recognizer_seconds", "time"),
+    "voice_seconds": ("voice_seconds",),
+}
+NO_FACTORS = (*UTTERANCE, "offset", "wer", "cer", "ins_rate", "del_rate", "sub_rate", "tokens", "confidence")
 LEVELS = ("pitch", "rate")
 LABELS = ("engine", "speaker", "locale", "gender")
 MISSING = {"NA", "N/A", "#N/A", "NaN", "NULL"}  # as R, spreadsheets and databases write it
 
 
+type Columns = dict[str, list[Attribute | None]]
+
+
 class Speech(NamedTuple):
     reference: str
     voice: str | None
+    utterance: str  # as the table has it
+    dataset: str | None
+
+    @property
+    def full_name(self) -> str:
+        """For an utterance id that several voices or datasets use."""
+        return "/".join(filter(None, (self.dataset, self.voice, self.utterance)))
 
 
 class Answer(NamedTuple):
@@ -45,20 +63,30 @@ class Transcripts:
     voice_versions: dict[str, str] = field(default_factory=dict)  # by speech
     scorer_versions: dict[str, str] = field(default_factory=dict)  # by speech
     recognizer_versions: dict[Key, str] = field(default_factory=dict)
+    details: dict[str, Details] = field(default_factory=dict)  # by speech
+    seconds: dict[Key, float] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)  # columns
 
 
-def read_transcripts(path: str | PathLike[str]) -> Transcripts:
-    table = read_table(path)
-    utterances, recognizers = _names(table, "utterance", exact=True), _names(table, "recognizer")
+def read_transcripts(table: Table) -> Transcripts:
+    """From a table that `assemble` has made."""
+    given, recognizers = _names(table, "utterance", exact=True), _names(table, "recognizer")
     references, transcripts = _parsed(table, "reference", _reference), _parsed(table, "transcript", _short)
-    if not table.lines:
-        raise InputError(f"{path} has a header but no rows")
     read = Transcripts()
-    voices = _read_voices(table, read)
-    said = _agreed(table, "reference", utterances, references, normalise)
-    spoken_by = _agreed(table, "voice", utterances, voices)
-    read.speeches = {name: Speech(said[name], spoken_by.get(name)) for name in said}
+    times = {name: place for name, names in TIMES.items() if (place := _times_at(table, names)) is not None}
+    known = {*map(table.find, (*REQUIRED, *OPTIONAL, *VERSIONS, *DERIVED)), *times.values()}
+    usual = {table.find(name): name for name in (*LEVELS, *LABELS, "dataset")}
+    others = {
+        (name := usual.get(place, heading)): _attribute(table.columns[place], name in (*LABELS, "dataset"))
+        for place, heading in enumerate(table.header)
+        if place not in known and heading
+    }
+    datasets = [None if name is None else str(name) for name in others.get("dataset", [None] * len(given))]
+    voices = _read_voices(table, others, read)
+    speeches = list(map(Speech, references, voices, given, datasets, strict=True))
+    uses = Counter(utterance for utterance, _, _ in set(zip(given, voices, datasets, strict=True)))
+    utterances = [speech.full_name if uses[speech.utterance] > 1 else speech.utterance for speech in speeches]
+    read.speeches = _agreed(table, "reference", utterances, speeches, lambda s: (normalise(s.reference), s.voice))
 
     keys = list(map(Key, utterances, _parsed(table, "noise", _noise), recognizers, strict=True))
     answers = list(map(Answer, transcripts, _parsed(table, "failure", _failure), strict=True))
@@ -72,33 +100,50 @@ def read_transcripts(path: str | PathLike[str]) -> Transcripts:
     read.voice_versions = _filled(utterances, _parsed(table, "voice_version", str))
     read.scorer_versions = _filled(utterances, _parsed(table, "scorer_version", str))
     read.recognizer_versions = _filled(keys, _parsed(table, "recognizer_version", str))
+    seconds = {name: list(map(_number, table.columns[place])) for name, place in times.items()}
+    read.seconds = _filled(keys, seconds.get("recognizer_seconds", ()))
+    durations, spent = (_filled(utterances, seconds.get(name, ())) for name in ("duration", "voice_seconds"))
+    conditions = _conditions(table, utterances, others, read)
+    for speech in read.speeches:
+        own = {name: values[speech] for name, values in conditions.items() if speech in values}
+        if (details := Details(durations.get(speech), spent.get(speech), own)) != Details():
+            read.details[speech] = details
     return read
 
 
-def _read_voices(table: Table, read: Transcripts) -> Sequence[str | None]:
-    """Each row's voice setting. Any other column that has one value for each setting is an attribute."""
-    known = {table.find(name) for name in (*REQUIRED, *OPTIONAL, *VERSIONS, *DERIVED, "recogniser")}
-    usual = {table.find(name): name for name in (*LEVELS, *LABELS)}
-    others = {usual.get(place, name): place for place, name in enumerate(table.header) if place not in known and name}
+def _times_at(table: Table, names: Sequence[str]) -> int | None:
+    """A column of that name which holds something else, such as dates, is an ordinary one."""
+    place = table.find(*names)
+    cells = set() if place is None else set(table.columns[place]) - MISSING - {""}
+    return place if all((number := _number(cell)) is not None and number >= 0 for cell in cells) else None
+
+
+def _conditions(table: Table, utterances: list[str], columns: Columns, read: Transcripts) -> dict[str, dict[str, Any]]:
+    """The columns that have one value for each speech."""
+    read.ignored = [
+        name
+        for name, values in columns.items()
+        if find_column([name], *NO_FACTORS) is not None or not _is_constant(utterances, values)
+    ]
+    return {
+        name: _agreed(table, name, utterances, values) for name, values in columns.items() if name not in read.ignored
+    }
+
+
+def _read_voices(table: Table, columns: Columns, read: Transcripts) -> Sequence[str | None]:
+    """Each row's voice setting. A column that has one value for each setting is taken as an attribute."""
     if table.find("voice") is None:
-        read.ignored += others
         return [None] * len(table.lines)
-    columns = {name: _attribute(table.columns[place], name in LABELS) for name, place in others.items()}
     speakers = _names(table, "voice")
     # A voice that is listed at several pitches or rates is several settings.
     varied = [name for name in LEVELS if name in columns and not _is_constant(speakers, columns[name])]
     ids = speakers
     for name in varied:
-        _agreed(table, name, table.column("utterance"), map(_shown, columns[name]))
         ids = [f"{voice} {name}={_shown(level)}" for voice, level in zip(ids, columns[name], strict=True)]
     if varied:
         columns.setdefault("speaker", list(speakers))
-    attributes = {}
-    for name, values in columns.items():
-        if name in LABELS or _is_constant(ids, values):
-            attributes[name] = _agreed(table, name, ids, values)
-        else:
-            read.ignored.append(name)
+    names = [name for name, values in columns.items() if name in LABELS or _is_constant(ids, values)]
+    attributes = {name: _agreed(table, name, ids, columns.pop(name)) for name in names}
     processed = _agreed(table, "processed", ids, _parsed(table, "processed", _controls))
     trained_on = _agreed(table, "trained_on", ids, _parsed(table, "trained_on", _truth))
     for voice in dict.fromkeys(ids):
@@ -109,10 +154,9 @@ def _read_voices(table: Table, read: Transcripts) -> Sequence[str | None]:
 
 def _parsed[T](table: Table, name: str, parse: Callable[[str], T]) -> list[T]:
     """A column's values. An optional one that is absent reads as empty cells."""
-    aliases = (name, "recogniser") if name == "recognizer" else (name,)
     if name not in REQUIRED and table.find(name) is None:
         return [parse("")] * len(table.lines)
-    cells = table.column(*aliases)
+    cells = table.column(name)
     values: dict[str, T] = {}
     for line, cell in zip(table.lines, cells, strict=True):
         if cell not in values:
@@ -152,8 +196,8 @@ def _agreed[T](
     return {key: value for key, (_, value) in first.items()}
 
 
-def _filled[T](keys: Iterable[T], values: Iterable[str]) -> dict[T, str]:
-    return {key: value for key, value in zip(keys, values, strict=True) if value}
+def _filled[K, V](keys: Iterable[K], values: Iterable[V | None]) -> dict[K, V]:
+    return {key: value for key, value in zip(keys, values, strict=False) if value is not None and value != ""}
 
 
 def _is_constant(keys: Iterable[Hashable], values: Iterable[Attribute | None]) -> bool:
@@ -190,7 +234,7 @@ def _short(cell: str) -> str:
 
 
 def _reference(cell: str) -> str:
-    if not normalise(_short(cell)):
+    if cell == "NA" or not normalise(_short(cell)):
         raise InputError("has no words: fill it in on every row")
     return " ".join(cell.split())
 

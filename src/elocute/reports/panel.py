@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from elocute.irt.charts import COLOURS, Axes, Range, add_text
 from elocute.irt.records import Record
+from elocute.reports.figures import headline, remarks
 from elocute.reports.shell import render
 
 WIDTH, HEIGHT, LEFT, TOP = 420, 200, 46, 28
@@ -26,7 +27,16 @@ def panel_html(result: Record, title: str) -> bytes:
             "items": _item_curves(result["item_curves"], {row["id"]: row["ability"] for row in result["recognizers"]}),
             "recognizers": _recognizer_curves(result["recognizer_curves"], colours),
         }
-    return render("panel.html", r=result, title=title, charts=charts, colours=colours, clip_colours=CLIP_COLOURS)
+    return render(
+        "panel.html",
+        headline=headline,
+        remarks=remarks,
+        r=result,
+        title=title,
+        charts=charts,
+        colours=colours,
+        clip_colours=CLIP_COLOURS,
+    )
 
 
 def _chart(labels: tuple[str, str], across: Range, up: Range) -> tuple[Axes, Callable[[], Markup]]:

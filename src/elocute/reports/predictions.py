@@ -32,15 +32,25 @@ def show_predictions(result: Record) -> None:
 
 def show_evaluation(result: Record) -> None:
     print(f"Level-1 difficulty of {counted(result['clips'], 'clip')}; {counted(result['repeats'], 'repeat')}.")
+    print("MAE / SD is the normalised MAE: the MAE over the standard deviation of all the clips' difficulty.")
     for scheme, found in result["folds"].items():
         if found is None:
             print(f"\n{_TITLES[scheme]}: not tested, since the study has fewer than two.")
             continue
         rows = [
-            [row["model"], row["features"], number(row["r2"]), number(row["mae"], 4), number(row["mse"], 5)]
+            [
+                row["model"],
+                row["features"],
+                number(row["r2"]),
+                number(row["mae"], 4),
+                number(row["normalised_mae"]),
+                number(row["mse"], 5),
+            ]
             for row in found["recipes"]
         ]
-        print_table(f"{_TITLES[scheme]} ({found['groups']:,})", [["model", "features", "R2", "MAE", "MSE"], *rows])
+        print_table(
+            f"{_TITLES[scheme]} ({found['groups']:,})", [["model", "features", "R2", "MAE", "MAE / SD", "MSE"], *rows]
+        )
         best, reduction = found["papers_best"], found["reduction"]
         print(
             f"  Elocute's squared error is {percent(abs(reduction))} {'below' if reduction > 0 else 'above'} that of "

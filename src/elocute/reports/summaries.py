@@ -1,11 +1,11 @@
 """The first things that a study or a class report says, in a terminal."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from elocute.irt.records import Record
 from elocute.plurals import counted
-from elocute.reports.figures import interval, number, p_value, percent, places, verdict
+from elocute.reports.figures import headline, interval, number, p_value, percent, places, remarks, shortened, verdict
 from elocute.reports.plain import print_table, printable
 
 MOST_ROWS = 24
@@ -16,11 +16,24 @@ def show_panel(result: Record) -> None:
     sizes = (len(result["recognizers"]), "recognizer"), (len(result["voices"]), "voice setting")
     parts = [counted(*size) for size in (*sizes, (len(result["sentences"]), "sentence")) if size[0]]
     print(f"{', '.join(parts)}: {counted(result['cells'], 'transcript')}, {counted(result['failed'], 'failed call')}.")
-    print(f"Model {result['model']}. Intervals are 95%, and a range of places means a tie.")
-    _standings("Recognizers", result["recognizers"], "ability", "id")
+    print(
+        f"Model {result['model']}, normaliser {result['normaliser']}. "
+        "Intervals are 95%, and a range of places means a tie."
+    )
+    _league("recognizer", result["recognizers"], "ability")
     if result["voices"]:
-        _standings("Voices", result["voices"], "quality", "id")
-    _standings("Hardest sentences", result["sentences"][:FEW_ROWS], "difficulty", "text")
+        _league("voice", result["voices"], "quality")
+    hardest = [
+        [
+            places(r["rank"]),
+            number(r["difficulty"]),
+            interval(r["difficulty_interval"]),
+            percent(r["wer"]),
+            shortened(r["text"], 70),
+        ]
+        for r in result["sentences"][:FEW_ROWS]
+    ]
+    print_table("Hardest sentences", [["place", "difficulty", "interval", "WER", ""], *hardest])
     if result["factors"]:
         header = ["factor", "easiest", "hardest", "variance", "ANOVA p", "grouped p", ""]
         print_table("What makes a clip hard", [header, *map(_factor, result["factors"])])
@@ -32,7 +45,14 @@ def show_panel(result: Record) -> None:
         for row in result["recognizers"]
         if row["cut_short"]
     ]
-    notes += [f"{row['recognizer']}: {row['cells']:,} failed: {row['reason']}" for row in result["failures"]]
+    notes += [
+        f"{row['recognizer']} ran away on {row['speech']}: {shortened(row['transcript'])}"
+        for row in result["runaway"][:FEW_ROWS]
+    ]
+    notes += [
+        f"{row['recognizer'] or row['voice'] or 'A clip'}: {row['cells']:,} failed: {row['reason']}"
+        for row in result["failures"]
+    ]
     _notes(notes + result["notes"])
 
 
@@ -61,18 +81,21 @@ def show_class(summary: Record) -> None:
     _notes(notes)
 
 
-def _standings(title: str, rows: Iterable[Record], estimate: str, name: str) -> None:
+def _league(noun: str, rows: Sequence[Record], estimate: str) -> None:
     lines = [
         [
             places(row["rank"]),
-            number(row[estimate]),
-            interval(row[f"{estimate}_interval"]),
             percent(row["wer"]),
-            row[name] if len(row[name]) <= 70 else row[name][:67] + "...",
+            interval(row["wer_interval"], 1, 100),
+            number(row[estimate]),
+            shortened(row["id"], 70),
+            ", ".join(remarks(row)),
         ]
         for row in rows
     ]
-    _ends(title, ["place", estimate, "interval", "WER", ""], lines)
+    _ends(f"{noun.capitalize()}s", ["place", "WER", "interval", estimate, "", ""], lines)
+    if found := headline(rows, noun):
+        print(printable("  {}: {} ({}).".format(*found)))
 
 
 def _factor(row: Record) -> list[str]:

@@ -6,8 +6,9 @@ nothing; a model or a client is loaded on first use. Each process builds its own
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from elocute.audio import Audio
@@ -16,7 +17,11 @@ type Control = Literal["pitch", "rate"]
 
 
 class EngineError(Exception):
-    """One call failed. The cell is left missing, with this message as its reason, so it must hold no key."""
+    """One call failed. This message is stored as the cell's reason, so it must hold no key."""
+
+
+class EngineStopped(EngineError):
+    """No other call could succeed either, as with a wrong key. A service's other cells are left for the next run."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,10 @@ class Engine(ABC):
     def version(self) -> str:
         """The program's, model's or API's version, stored with every result. Called after `check`."""
 
+    def files(self) -> Iterable[Path]:
+        """Files and folders that decide its results, such as weights. A later run notices if they have changed."""
+        return ()
+
 
 class Synthesizer(Engine):
     # Fields of a `Voice` that only describe it to this engine, and so may be corrected without redoing its speeches.
@@ -56,6 +65,10 @@ class Synthesizer(Engine):
 
     def check_text(self, text: str) -> None:
         """Before any work, for each sentence: raise InputError if it cannot be spoken, as when it is too long."""
+
+    def files_for(self, text: str, voice: Voice) -> Iterable[Path]:
+        """Besides `files`, those that decide this speech."""
+        return ()
 
     def controls(self, voice: Voice) -> Collection[Control]:
         """What the engine itself can set for this voice. The rest is done by signal processing, and recorded."""

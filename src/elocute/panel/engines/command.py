@@ -3,15 +3,17 @@
 import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from elocute.errors import InputError
 from elocute.panel.engines.base import Control, Engine, EngineError, Recognizer, Synthesizer, Voice
-from elocute.panel.engines.programs import TIMEOUT, require_program, run_program
+from elocute.panel.engines.programs import TIMEOUT, existing, require_program, run_program
 
 _SLOT = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{(\w+)\}")  # {{print}} is the text {print}
 _CONTROLS: tuple[Control, ...] = ("pitch", "rate")
+_CMD_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
 
 
 @dataclass
@@ -21,9 +23,28 @@ class _Command(Engine):
     folder: Path = Path()  # where it runs; by default, beside the plan
     timeout: float = TIMEOUT
     concurrency: int | None = None
+    watch: list[str] | None = None  # files and folders that it reads, besides those among its arguments
+
+    operational = (*Engine.operational, "watch")
 
     def version(self) -> str:
         return self.release
+
+    def files(self) -> list[Path]:
+        named = (word for argument in self.command[1:] for word in (argument, argument.partition("=")[2]))
+        return [self._program, *existing(named, self.folder), *(self.folder / path for path in self.watch or ())]
+
+    @cached_property
+    def _program(self) -> Path:
+        """Windows would look for a relative path from our own folder, not from the one in which it is to run."""
+        program = self.command[0] if Path(self.command[0]).name == self.command[0] else self.folder / self.command[0]
+        return require_program(str(program), "give its name or its path alone as the first item of 'command'")
+
+    @cached_property
+    def _is_batch(self) -> bool:
+        """Whether cmd.exe reads the arguments again, by rules that no quoting is safe from."""
+        name = PureWindowsPath(self._program.name.lower().rstrip(". "))
+        return name.suffix in (".bat", ".cmd") or name.stem == "cmd"
 
     def _slots(self) -> set[str]:
         return {slot for argument in self.command for _, slot in _SLOT.findall(argument) if slot}
@@ -33,8 +54,9 @@ class _Command(Engine):
             raise InputError("command is empty: list the program and its arguments")
         if not self.folder.is_dir():
             raise InputError(f"there is no folder {self.folder}")
-        program = self.command[0] if Path(self.command[0]).name == self.command[0] else self.folder / self.command[0]
-        require_program(str(program), "give its name or its path alone as the first item of 'command'")
+        _ = self._program
+        if missing := [path for path in self.watch or () if not (self.folder / path).exists()]:
+            raise InputError(f"watch names {missing[0]!r}, which does not exist")
         if unknown := self._slots() - set(allowed):
             slots = ", ".join(f"{{{name}}}" for name in allowed)
             raise InputError(f"command has {{{min(unknown)}}}: use only {slots}, or double the braces")
@@ -42,8 +64,10 @@ class _Command(Engine):
             raise InputError(f"timeout must be above 0, not {self.timeout:g}")
 
     def _run(self, given: bytes, **values: object) -> bytes:
-        arguments = [_SLOT.sub(lambda slot: slot[1] or str(values[slot[2]]), argument) for argument in self.command]
-        return run_program(arguments, given, timeout=self.timeout, folder=self.folder)
+        if self._is_batch and (risky := [slot for slot in self._slots() if _CMD_SYNTAX.search(str(values[slot]))]):
+            raise EngineError(f"not sent: cmd.exe would read part of {{{risky[0]}}} as a command")
+        arguments = [_SLOT.sub(lambda slot: slot[1] or str(values[slot[2]]), argument) for argument in self.command[1:]]
+        return run_program([str(self._program), *arguments], given, timeout=self.timeout, folder=self.folder)
 
 
 class CommandSynthesizer(_Command, Synthesizer):
@@ -51,6 +75,13 @@ class CommandSynthesizer(_Command, Synthesizer):
 
     def check(self) -> None:
         self._check("text", "text_file", "audio", "name", "locale", "gender", *_CONTROLS)
+        options = {argument.lower() for argument in self.command}
+        is_script = self._program.stem.lower() in ("powershell", "pwsh") and not options & {"-file", "-f"}
+        if "text" in self._slots() and (self._is_batch or is_script):
+            raise InputError(
+                f"{self._program.name} gets its arguments through a shell, which could run the sentence as code: "
+                "use {text_file} or standard input in place of {text}"
+            )
         for before, argument in zip(self.command, self.command[1:], strict=False):
             if "{text}" in argument and re.fullmatch(r"(?i)-[a-z]?c|/c|-command", before):
                 raise InputError("command would run the sentence as code: pass {text} as an argument of its own")

@@ -9,6 +9,7 @@ from elocute.errors import InputError
 from elocute.panel.engines.base import Synthesizer, Voice
 from elocute.panel.normalise import normalise
 from elocute.panel.sentences import read_text_file
+from elocute.panel.sources import REFERENCE, UTTERANCE, read_keyed
 
 
 @dataclass
@@ -16,6 +17,7 @@ class Folder(Synthesizer):
     """Each recording has its sentence in a text file of the same name: 001.wav and 001.txt."""
 
     folder: Path
+    texts: Path | None = None  # or else in this listing, such as a meta.lst, under the id 001
 
     labels = ("locale", "gender")
 
@@ -29,6 +31,9 @@ class Folder(Synthesizer):
 
     def check_text(self, text: str) -> None:
         self._find(text)
+
+    def files_for(self, text: str, voice: Voice) -> list[Path]:
+        return [self._find(text)]
 
     def synthesize(self, text: str, voice: Voice) -> bytes:
         return self._find(text).read_bytes()
@@ -46,10 +51,16 @@ class Folder(Synthesizer):
     @cached_property
     def _recordings(self) -> dict[str, list[tuple[str, Path]]]:
         files = sorted(path for path in self.folder.iterdir() if not path.name.startswith("."))
-        texts = {path.stem: path for path in files if path.suffix.lower() == ".txt"}
+        if self.texts:
+            table = read_keyed(self.texts)
+            texts = dict(zip(table.column(*UTTERANCE), table.column(*REFERENCE), strict=True))
+            texts = {Path(id).stem: text for id, text in texts.items()} | texts
+        else:
+            stems = {path.stem for path in files if path.suffix.lower() in SUFFIXES}
+            texts = {p.stem: read_text_file(p) for p in files if p.suffix.lower() == ".txt" and p.stem in stems}
         recordings: dict[str, list[tuple[str, Path]]] = {}
         for path in files:
             if path.suffix.lower() in SUFFIXES and path.stem in texts:
-                text = " ".join(read_text_file(texts[path.stem]).split())
+                text = " ".join(texts[path.stem].split())
                 recordings.setdefault(normalise(text), []).append((text, path))
         return recordings

@@ -28,6 +28,7 @@ class Piper(Synthesizer):
 
     folder: Path | None = None
     speaker: int | None = None  # in a model that has several
+    _found: dict[str, tuple[Path, Any]] = field(default_factory=dict, init=False)
     _loaded: dict[str, Any] = field(default_factory=dict, init=False)
 
     labels = ("locale", "gender")
@@ -42,6 +43,10 @@ class Piper(Synthesizer):
         speakers = self._files(voice.name)[1]["num_speakers"]
         if not 0 <= (self.speaker or 0) < speakers:
             raise InputError(f"{voice.name} has speakers 0 to {speakers - 1}, not {self.speaker}")
+
+    def files_for(self, text: str, voice: Voice) -> list[Path]:
+        model = self._files(voice.name)[0]
+        return [model, model.with_suffix(".onnx.json")]
 
     def controls(self, voice: Voice) -> Collection[Control]:
         return ["rate"] if 0.75 <= voice.rate <= 1.35 else []
@@ -64,6 +69,8 @@ class Piper(Synthesizer):
         return np.concatenate([chunk.audio_float_array for chunk in chunks]), chunks[0].sample_rate
 
     def _files(self, name: str) -> tuple[Path, Any]:
+        if name in self._found:
+            return self._found[name]
         if self.folder:
             source, file = str(self.folder), f"{name}.onnx"
         elif parts := _NAME.fullmatch(name):
@@ -74,4 +81,4 @@ class Piper(Synthesizer):
         else:
             raise InputError(f"{name!r} is not a name like 'en_US-john-medium': correct it, or give its 'folder'")
         folder = model_folder(source, [f"{file}.json", file])
-        return folder / file, json.loads((folder / f"{file}.json").read_bytes())
+        return self._found.setdefault(name, (folder / file, json.loads((folder / f"{file}.json").read_bytes())))

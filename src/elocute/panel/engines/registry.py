@@ -17,6 +17,7 @@ from elocute.panel.engines.espeak import Espeak
 from elocute.panel.engines.flite import Flite
 from elocute.panel.engines.folder import Folder
 from elocute.panel.engines.piper import Piper
+from elocute.panel.engines.programs import existing
 from elocute.panel.engines.sphinx import Sphinx
 from elocute.panel.engines.wav2vec2 import Wav2Vec2
 from elocute.panel.engines.whisper import Whisper
@@ -79,6 +80,14 @@ class Recipe:
             elif key == "model" and key in options and (local := self.folder / Path(str(value)).expanduser()).is_dir():
                 options[key] = str(local) if kind in (Whisper, Wav2Vec2) else value
         return kind(**options)
+
+    def files(self) -> list[Path]:
+        """For the user's own class: its source, and what its options name."""
+        if ":" not in self.engine:
+            return []
+        source = getattr(inspect.getmodule(_find(self.role, self.engine, self.folder)), "__file__", "")
+        values = [value for value in self.definition()["options"].values() if isinstance(value, str)]
+        return existing([source, *values], self.folder)
 
     def definition(self) -> dict[str, Any]:
         """What decides its results."""

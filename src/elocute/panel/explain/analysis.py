@@ -9,12 +9,15 @@ from elocute.irt.records import Record, records
 from elocute.irt.responses import ModelName
 from elocute.panel.explain import curves, effects
 from elocute.panel.explain.answers import Answers, level_one
+from elocute.panel.explain.charges import Charges, clean_cells, is_runaway
 from elocute.panel.explain.factors import design_of
+from elocute.panel.explain.league import league
 from elocute.panel.explain.level_two import LevelTwo, is_crossed, level_two, unsplit
 from elocute.panel.explain.pronunciation import pronunciations
 from elocute.panel.explain.recognizers import rank_recognizers
 from elocute.panel.explain.short_list import short_list
-from elocute.panel.explain.standings import error_rates, standings
+from elocute.panel.explain.standings import MOST_COMPARED, add_estimates, add_places, error_rates
+from elocute.panel.failures import blamed
 from elocute.panel.study import Study, VoiceSetting
 
 FORMAT = 1
@@ -26,11 +29,12 @@ MOST_FAILURES = 10
 def explain(study: Study, model: ModelName = "counts") -> Record:
     """Every key is always present. A part that the design cannot support is None or empty, and `notes` says why."""
     _check(study, model)
-    answers, notes = Answers(study.cells), []
-    # Noise is no fault of a voice or a sentence, so those are judged on the clean clips.
-    clean = [cell for cell in answers.cells if cell.noise is None]
-    spoken = Answers(clean) if 0 < len(clean) < len(answers.cells) else answers
-    if spoken is not answers:
+    blame, clean, notes = blamed(study), clean_cells(study.cells), []
+    hearing, speaking = Charges.of(study.cells, "recognizer", blame), Charges.of(clean, "voice", blame)
+    if not study.voices:  # a clip that could not be made is then nobody's fault
+        speaking = Charges.of((cell for cell in clean if cell.failure is None), "voice", blame)
+    answers, spoken = Answers(hearing.counted), Answers(speaking.counted)
+    if len(clean) < len(study.cells):
         notes.append("Voices and sentences are judged on the clean clips. All else includes the noisy ones.")
     crossed = is_crossed(spoken)
     first = second = None
@@ -48,11 +52,21 @@ def explain(study: Study, model: ModelName = "counts") -> Record:
             "Transcripts that are cut short or empty count in WER and ability, but not in sentence difficulty."
         )
     if second and second.quality and not crossed:
-        notes.append("The voices say different sentences, so a voice's quality includes how easy its sentences are.")
+        notes.append(
+            "The voices say different sentences, so a voice's WER and quality include how easy its sentences are."
+        )
 
-    recognizers, differences = rank_recognizers(study, answers, first)
-    voices, sentences = _voices(study, spoken, second), _sentences(study, spoken, second)
-    failures = Counter((cell.recognizer, cell.failure) for cell in study.cells if cell.errors is None)
+    recognizers, differences = rank_recognizers(hearing, answers, first)
+    voices, sentences = _voices(study, speaking, second), _sentences(study, spoken, second)
+    failures = Counter(
+        (
+            cell.recognizer if side == "recognizer" else None,
+            cell.voice if side == "voice" else None,
+            cell.failure,
+            cause,
+        )
+        for cell, (side, cause) in blame.items()
+    )
     split = second is not None and crossed
     return {
         "format": FORMAT,
@@ -60,7 +74,8 @@ def explain(study: Study, model: ModelName = "counts") -> Record:
         "converged": all(stage.converged for stage in stages) if stages else None,
         "notes": notes,
         "clips": len(answers.clips),
-        "cells": len(answers.cells),
+        "normaliser": study.normaliser,
+        "cells": len(study.cells) - len(blame),
         "failed": failures.total(),
         "recognizers": recognizers,
         "differences": differences,
@@ -80,9 +95,21 @@ def explain(study: Study, model: ModelName = "counts") -> Record:
             for cell in answers.cells
             if cell.cut_short
         ],
+        "runaway": [
+            {
+                "speech": cell.speech,
+                "noise": cell.noise,
+                "recognizer": cell.recognizer,
+                "voice": cell.voice,
+                "text": study.sentences[cell.sentence].text,
+                "transcript": cell.transcript,
+                "errors": cell.errors,
+            }
+            for cell in filter(is_runaway, answers.cells)
+        ],
         "failures": [
-            {"recognizer": recognizer, "reason": reason, "cells": count}
-            for (recognizer, reason), count in failures.most_common(MOST_FAILURES)
+            dict(zip(("recognizer", "voice", "reason", "cause"), failure, strict=True)) | {"cells": count}
+            for failure, count in failures.most_common(MOST_FAILURES)
         ],
         "versions": list(map(asdict, study.versions)),
     }
@@ -98,10 +125,10 @@ def _check(study: Study, model: str) -> None:
         raise InputError(f"every call in the study failed, the first with: {study.cells[0].failure}")
 
 
-def _voices(study: Study, answers: Answers, second: LevelTwo | None) -> list[Record]:
+def _voices(study: Study, charges: Charges, second: LevelTwo | None) -> list[Record]:
     if not study.voices:
         return []
-    rows = error_rates(answers.errors, answers.words, answers.voice, answers.sentence)
+    rows = league(charges, "quality", second.quality if second else None).rows
     for row in rows:
         voice = study.voices.get(row["id"]) or VoiceSetting(row["id"])
         row |= {
@@ -109,7 +136,7 @@ def _voices(study: Study, answers: Answers, second: LevelTwo | None) -> list[Rec
             "processed": list(voice.processed),
             "trained_on": voice.trained_on,
         }
-    return standings(rows, "quality", second.quality if second else None)
+    return rows
 
 
 def _sentences(study: Study, answers: Answers, second: LevelTwo | None) -> list[Record]:
@@ -117,7 +144,13 @@ def _sentences(study: Study, answers: Answers, second: LevelTwo | None) -> list[
     slopes = {slope["id"]: slope for slope in records({"discrimination": second.discrimination})} if second else {}
     for row in rows:
         row |= {"text": study.sentences[row["id"]].text} | slopes.get(row["id"], {})
-    return standings(rows, "difficulty", second.difficulty if second else None)
+    by_id, difficulty = {row["id"]: row for row in rows}, second.difficulty if second else None
+    add_estimates(by_id, "difficulty", difficulty)
+    if difficulty and len(difficulty) <= MOST_COMPARED:
+        add_places(
+            by_id, difficulty.ids, ~difficulty.ties(jointly=True) & (difficulty.value[:, None] > difficulty.value)
+        )
+    return sorted(rows, key=lambda row: row["difficulty" if difficulty else "wer"], reverse=True)
 
 
 def _difficulty(study: Study, answers: Answers, fit: Fit | None, crossed: bool) -> Record:

@@ -26,7 +26,7 @@ class Clip(NamedTuple):
 
 
 class Answers:
-    """The cells that hold a transcript. A failed call is missing, never a zero. Arrays have a row for each cell."""
+    """The cells that have a count of errors. Arrays have a row for each cell."""
 
     def __init__(self, cells: Iterable[Cell]) -> None:
         self.cells = [cell for cell in cells if cell.errors is not None]

@@ -9,7 +9,7 @@ import numpy as np
 from elocute.irt.arrays import Array
 from elocute.irt.groups import Groups
 from elocute.panel.explain.answers import NO_VOICE, Answers
-from elocute.panel.study import Attribute, Study
+from elocute.panel.study import Attribute, Details, Study
 
 # The paper's factors come first, and in this order others are held equal while one is tested.
 ORDER = ("engine", "locale", "gender", "pitch", "rate", "noise")
@@ -49,6 +49,12 @@ def design_of(study: Study, answers: Answers, crossed: bool) -> Design:
     ]
     names = dict.fromkeys(name for attributes in settings for name in attributes if name != "speaker")
     found = {name: _levels([attributes.get(name) for attributes in settings]).take(voice.codes) for name in names}
+    conditions = [study.details.get(clip.speech, Details()).conditions for clip in answers.clips]
+    for name in dict.fromkeys(name for own in conditions for name in own):
+        # One import may have given it for whole voices, and another clip by clip.
+        found[name] = _levels(
+            [own.get(name, settings[k].get(name)) for own, k in zip(conditions, voice.codes, strict=True)]
+        )
     if noises := sorted({clip.noise for clip in answers.clips if clip.noise is not None}, reverse=True):
         levels = [None] * any(clip.noise is None for clip in answers.clips) + noises
         labels = tuple("clean" if level is None else f"{level:g} dB" for level in levels)

@@ -1,5 +1,8 @@
 """Rows of a league table: plain WER, an estimate with its interval, and the places that ties leave open."""
 
+from collections.abc import Sequence
+from itertools import compress
+
 import numpy as np
 
 from elocute.irt.arrays import Array
@@ -37,19 +40,15 @@ def error_rates(errors: Array, words: Array, member: Groups, cluster: Groups) ->
     ]
 
 
-def standings(rows: list[Record], name: str, estimates: Estimates | None, ties: Array | None = None) -> list[Record]:
-    """The rows with an estimate each, highest first. `rank` holds the best and the worst place that its ties allow."""
-    for row in rows:
+def add_estimates(rows: dict[str, Record], name: str, estimates: Estimates | None) -> None:
+    for row in rows.values():
         row |= dict.fromkeys((name, f"{name}_se", f"{name}_interval", "rank", "ties"))
-    if estimates is None:
-        return sorted(rows, key=lambda row: row["wer"], reverse=name == "difficulty")
-    by_id = {row["id"]: row for row in rows}
     for record in records({name: estimates}):
-        by_id[record["id"]] |= record
-    if len(estimates) <= MOST_COMPARED:
-        ties = estimates.ties() if ties is None else ties
-        above = ~ties & (estimates.value > estimates.value[:, None])
-        for place, id in enumerate(estimates.ids):
-            by_id[id]["rank"] = [1 + int(above[place].sum()), len(estimates) - int(above[:, place].sum())]
-            by_id[id]["ties"] = [estimates.ids[other] for other in np.flatnonzero(ties[place]) if other != place]
-    return sorted(rows, key=lambda row: row[name], reverse=True)
+        rows[record["id"]] |= record
+
+
+def add_places(rows: dict[str, Record], ids: Sequence[str], ahead: Array) -> None:
+    """`ahead` is ids by ids. A `rank` holds the best and the worst place that its ties allow."""
+    for place, id in enumerate(ids):
+        rows[id]["rank"] = [1 + int(ahead[:, place].sum()), len(ids) - int(ahead[place].sum())]
+        rows[id]["ties"] = [other for other in compress(ids, ~ahead[place] & ~ahead[:, place]) if other != id]

@@ -84,8 +84,17 @@ def _compared(errors: Array, difficulty: Array, groups: Groups, seed: int) -> di
     """From errors by repeat, clip and recipe."""
     squared = (errors**2).mean(axis=0)
     mse, r2 = squared.mean(axis=0), 1 - (errors**2).mean(axis=1) / difficulty.var()
+    spread_of_target = float(difficulty.std())
     recipes = [
-        {"model": model, "features": features, "r2": fit, "r2_sd": spread, "mae": absolute, "mse": square}
+        {
+            "model": model,
+            "features": features,
+            "r2": fit,
+            "r2_sd": spread,
+            "mae": absolute,
+            "normalised_mae": absolute / spread_of_target,
+            "mse": square,
+        }
         for (model, features), (fit, spread, absolute, square) in zip(
             [*PAPERS, *OURS],
             np.column_stack([r2.mean(axis=0), r2.std(axis=0), np.abs(errors).mean(axis=(0, 1)), mse]).tolist(),

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
-import jiwer
 import numpy as np
 
 from elocute.errors import InputError
 from elocute.irt.arrays import Array
 from elocute.irt.responses import ModelName
+from elocute.panel.counting import missed_words
 from elocute.panel.explain.answers import Clip, clip_difficulty
 from elocute.panel.explain.factors import speakers
 from elocute.panel.study import Attribute, Sentence, Study
@@ -56,12 +55,5 @@ def examples_of(study: Study, model: ModelName = "counts") -> list[Example]:
     return examples
 
 
-@lru_cache(maxsize=4096)
 def _missed(reference: str, transcript: str) -> Array:
-    missed = np.zeros(len(reference.split()))
-    for edit in jiwer.process_words(reference, transcript).alignments[0]:
-        if edit.type == "insert":  # charged to the word before it
-            missed[max(edit.ref_start_idx - 1, 0)] = 1
-        elif edit.type != "equal":
-            missed[edit.ref_start_idx : edit.ref_end_idx] = 1
-    return missed
+    return np.bincount(list(missed_words(reference, transcript)), minlength=len(reference.split()))

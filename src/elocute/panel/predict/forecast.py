@@ -1,7 +1,7 @@
 """The difficulty of new sentences, with intervals from the predictor's errors on sentences that it had not seen."""
 
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from elocute.errors import InputError
 from elocute.irt.arrays import Array
 from elocute.irt.responses import ModelName
-from elocute.panel.normalise import normalise
+from elocute.panel.normalisers import normaliser_named
 from elocute.panel.predict.choice import choose
 from elocute.panel.predict.examples import Example, Setting, examples_of
 from elocute.panel.predict.folds import folds, groups_of, held_out
@@ -39,7 +39,7 @@ def predict(
     """What `panel predict --json` prints."""
     if isinstance(sentences, str) or isinstance(voices, str):
         raise InputError("sentences and voices must be lists, even of one")
-    normalised = _normalised(sentences)
+    normalised = _normalised(sentences, normaliser_named(study.normaliser).sentence)
     examples = examples_of(study, model)
     settings = choose(list(dict.fromkeys(example.setting for example in examples)), voices, attributes or {}, noise)
     if len(sentences) * len(settings) > MAX_PREDICTIONS:
@@ -88,7 +88,7 @@ def predict(
     }
 
 
-def _normalised(sentences: Sequence[str]) -> list[str]:
+def _normalised(sentences: Sequence[str], normalise: Callable[[str], str]) -> list[str]:
     if not sentences:
         raise InputError("there are no sentences to predict")
     if (words := sum(len(sentence.split()) for sentence in sentences)) > MAX_WORDS:

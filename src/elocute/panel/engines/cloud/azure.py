@@ -18,6 +18,9 @@ from elocute.panel.engines.cloud.formats import (
 from elocute.panel.engines.cloud.service import Service, check_range, find_region
 from elocute.panel.engines.cloud.transport import Credentials, Reply, TryAgain
 
+# Not AlloyTurboMultilingualNeural and its kin, which are Azure's own.
+_OPENAI_VOICE = re.compile("-(Alloy|Echo|Fable|Onyx|Nova|Shimmer)MultilingualNeural", re.IGNORECASE)
+
 
 @dataclass(kw_only=True, eq=False)
 class _Azure(Service):
@@ -43,8 +46,9 @@ class AzureSynthesizer(_Azure, Synthesizer):
         return "Azure text to speech v1"
 
     def controls(self, voice: Voice) -> tuple[Control, ...]:
-        # HD voices, such as en-US-Ava:DragonHDLatestNeural, take only part of SSML.
-        return ("pitch", "rate") if re.fullmatch(r"[\w-]+Neural", voice.name, re.IGNORECASE) else ()
+        # HD voices, such as en-US-Ava:DragonHDLatestNeural, and OpenAI's take only part of SSML, without prosody.
+        whole = re.fullmatch(r"[\w-]+Neural", voice.name, re.IGNORECASE) and not _OPENAI_VOICE.search(voice.name)
+        return ("pitch", "rate") if whole else ()
 
     def check_voice(self, voice: Voice) -> None:
         # Azure would put another level in place of one out of range, without a word.

@@ -1,15 +1,14 @@
 """What goes into requests and comes out of replies, where services agree."""
 
-import io
 import json
 import re
-import wave
 from typing import Any
 from xml.sax.saxutils import escape
 
 from elocute.errors import InputError
 from elocute.panel.engines.base import EngineError, Voice
 from elocute.panel.engines.cloud.transport import Reply
+from elocute.panel.sound import duration
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -43,9 +42,7 @@ def check_size(size: int, limit: int, unit: str) -> None:
 
 
 def check_duration(wav: bytes, limit: int) -> None:
-    with wave.open(io.BytesIO(wav)) as file:
-        seconds = file.getnframes() / file.getframerate()
-    if seconds > limit:
+    if (seconds := duration(wav)) > limit:
         raise EngineError(f"the clip lasts {seconds:.1f} s, and this engine takes {limit} s")
 
 

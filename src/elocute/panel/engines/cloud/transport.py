@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from elocute.panel.engines.base import EngineError
+from elocute.panel.engines.base import EngineError, EngineStopped
 from elocute.panel.engines.cloud.keys import redact
 
 FIRST_WAIT = 1.0  # seconds, doubled at each retry
@@ -21,6 +21,11 @@ LONGEST_WAIT = 120.0
 MAX_REPLY_BYTES = 64 * 2**20
 # Without this, a study would wait out every retry of every cell while a service is down.
 MAX_OUTAGES = 8
+# How Google, Wit.ai, IBM, Amazon and OpenAI say that a key will not do, with a status other than 401 or 403.
+_REFUSED_KEY = re.compile(
+    r"API_KEY_INVALID|API key (not valid|expired)|no-auth|Bad auth|BXNIM04|invalid_api_key|insufficient_quota"
+    r"|UnrecognizedClient|InvalidClientTokenId|(Invalid|Incomplete)Signature|ExpiredToken|AccessDenied|NotAuthorized"
+)
 
 
 class Reply(NamedTuple):
@@ -84,7 +89,7 @@ class Transport:
         except EngineError as error:
             reason = redact(str(error)[:2000], self._secrets)[:300]
         # Raised out here, it has no cause attached that could hold a key.
-        raise EngineError(reason)
+        raise (EngineStopped if self._stopped else EngineError)(reason)
 
     def _post_with_retries[T](self, path: str, read: Callable[[Reply], T], request: Mapping[str, Any]) -> T:
         attempt = 0
@@ -98,6 +103,11 @@ class Transport:
                 if self._stopped or attempt == self._retries:
                     self._count_outage(error)
                     raise
+            except EngineError as error:
+                # A service that has begun to reply says so in the body.
+                if not self._stopped and _REFUSED_KEY.search(str(error)):
+                    raise self._refusal(str(error)) from None
+                raise
             time.sleep(min(FIRST_WAIT * 2**attempt, LONGEST_WAIT) * random.uniform(0.5, 1))
             attempt += 1
 
@@ -133,12 +143,15 @@ class Transport:
             raise self._failure(response, body.decode(errors="replace"))
         return Reply(response.headers, bytes(body))
 
+    def _refusal(self, reason: str) -> EngineError:
+        self._stopped = f"the key was refused; check it, and that it is for this region or address. {reason}"
+        return EngineError(self._stopped)
+
     def _failure(self, response: httpx.Response, body: str) -> EngineError:
         status = response.status_code
-        if status == 401:
-            self._stopped = "HTTP 401: the key was refused; check it, and that it is for this region or address"
-            return EngineError(self._stopped)
         reason = f"HTTP {status}: {body.strip() or response.reason_phrase}"
+        if status in (401, 402, 403) or _REFUSED_KEY.search(f"{response.headers.get('x-amzn-ErrorType')} {body}"):
+            return self._refusal(reason)
         # Amazon throttles with status 400.
         if status in (408, 429, 502, 503, 504) or "Throttling" in response.headers.get("x-amzn-ErrorType", ""):
             failure: TryAgain = _Unavailable(reason)
@@ -148,7 +161,7 @@ class Transport:
             return EngineError(reason)
         wait = _retry_after(response.headers)
         if wait > LONGEST_WAIT:
-            self._stopped = f"HTTP {status}: the service asks for a pause of {wait:,.0f} s; run again after that"
+            self._stopped = f"HTTP {status}: unavailable, and asks for a pause of {wait:,.0f} s; run again after that"
             return EngineError(self._stopped)
         # The pause is asked of the client, so it holds for every thread.
         with self._lock:
