@@ -8,10 +8,10 @@ One study has voices, and a pronunciation verdict on every speech. In the other,
 import argparse
 import csv
 import json
+import os
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import product
 from pathlib import Path
 
@@ -61,6 +61,10 @@ def write_table(path: Path, sentences: int, voiced: bool) -> None:
                     row["pronunciation"] = ""
 
 
+def cpu_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sentences", type=int, default=100)
@@ -76,11 +80,15 @@ def main() -> None:
                 command = [sys.executable, "-m", "elocute", "panel", "import", table, "--store", store]
                 subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             for model in "counts", "beta3":
-                start = time.perf_counter()
+                start = cpu_seconds()
                 peak = peak_megabytes("panel", "report", store, "--out", page, "--model", model)
                 cells = args.sentences * SPEAKERS * len(SETTINGS) * len(ABILITIES)
-                figures = f"{time.perf_counter() - start:.1f} s | {peak:,.0f} MB | {page.stat().st_size / 1e6:.2f} MB"
+                figures = f"{cpu_seconds() - start:.1f} s | {peak:,.0f} MB | {page.stat().st_size / 1e6:.2f} MB"
                 print(f"| {name} | {cells:,} | `{model}` | {figures} |", flush=True)
+            start = cpu_seconds()
+            pair = "--baseline", "recognizer 0", "--candidate", "recognizer 3"
+            peak = peak_megabytes("panel", "compare", store, *pair)
+            print(f"| {name} | {cells:,} | compare | {cpu_seconds() - start:.1f} s | {peak:,.0f} MB | |")
 
 
 if __name__ == "__main__":

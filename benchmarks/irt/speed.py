@@ -94,6 +94,24 @@ def against_peers(args: argparse.Namespace) -> None:
         print(f"two-level {model}, 100 x 150 x 4: {ours:.2f} s{share}")
 
 
+def models() -> None:
+    """Every model on a small table and a large one."""
+    spread = np.random.default_rng(SEED).beta(8, 4, 5000)
+    for model in irt.MODELS:
+        times = []
+        for respondents, items in (200, 10), (5000, 100):
+            if model == "counts":
+                data = simulate.counts(spread[:respondents], items, SEED, item_parameters=True)
+            elif model == "beta3":
+                data = simulate.beta3(spread[:respondents], items, SEED)
+            elif model == "graded":
+                data = simulate.graded(respondents, items, SEED)
+            else:
+                data = simulate.binary(model, respondents, items, SEED)
+            times.append(seconds(lambda data=data, model=model: irt.fit(data.responses, model, words=data.words), 3))
+        print(f"{model}: 200 x 10 in {times[0]:.3f} s, 5,000 x 100 in {times[1]:.3f} s", flush=True)
+
+
 def growth() -> None:
     designs = {
         "2pl, respondents": lambda n: simulate.binary("2pl", 5000 * n, 100, SEED),
@@ -148,8 +166,13 @@ if __name__ == "__main__":
     parser.add_argument("--rscript", help="an Rscript that has mirt")
     parser.add_argument("--mirt-python", help="a Python that has mirt")
     parser.add_argument("--birt-python", help="a Python that has birt-gd")
-    parser.add_argument("--only", choices=("peers", "growth", "memory"))
+    parser.add_argument("--only", choices=("peers", "models", "growth", "memory"))
     args = parser.parse_args()
-    for part, run in {"peers": lambda: against_peers(args), "growth": growth, "memory": memory}.items():
+    for part, run in {
+        "peers": lambda: against_peers(args),
+        "models": models,
+        "growth": growth,
+        "memory": memory,
+    }.items():
         if args.only in (None, part):
             run()

@@ -15,7 +15,7 @@ from elocute.panel.explain.answers import Answers
 from elocute.panel.explain.contest import Contest, Entries
 from elocute.panel.store import read_study
 
-SIZES = (10, 20, 60, 200, 1000)
+SIZES = (10, 60, 1000)
 RESAMPLES = 1000
 
 

@@ -63,12 +63,15 @@ def require_column(header: list[str], *names: str) -> int:
     return place
 
 
-def read_table(path: str | PathLike[str]) -> Table:
-    """Read a UTF-8 table. Titles above the header, empty rows, empty unnamed columns and repeated headers go."""
+def read_table(path: str | PathLike[str], *, spaces: bool = False) -> Table:
+    """Read a UTF-8 table. Titles above the header, empty rows, empty unnamed columns and repeated headers go.
+
+    With `spaces`, those may separate the cells too, as R's write.table has them.
+    """
     path = Path(path)
     with open_text(path, "CSV UTF-8") as file:
         _check_size(path)
-        return _parse(file, path.name)
+        return _parse(file, path.name, spaces)
 
 
 def is_json_lines(path: Path) -> bool:
@@ -164,7 +167,9 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
-def _split(file: Iterator[str], name: str, forgiving: bool = False) -> tuple[list[Row], Iterator[Row]]:
+def _split(
+    file: Iterator[str], name: str, forgiving: bool = False, spaces: bool = False
+) -> tuple[list[Row], Iterator[Row]]:
     """The first rows, and the rest."""
     sample = list(islice(file, SAMPLE_LINES))
     if any("\0" in line for line in sample):
@@ -173,6 +178,9 @@ def _split(file: Iterator[str], name: str, forgiving: bool = False) -> tuple[lis
         separator, sample[0] = declared[1], "\n"
     else:
         separator = max(SEPARATORS, key=lambda separator: _evidence(sample, separator))
+        quoted_names = any(re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', line) for line in sample[:5])
+        if spaces and (quoted_names or not _evidence(sample, separator)[0]):
+            separator = " "
     rows = _rows(chain(sample, file), separator, forgiving)
     first = list(islice(rows, SAMPLE_LINES))
     if not first:
@@ -180,8 +188,8 @@ def _split(file: Iterator[str], name: str, forgiving: bool = False) -> tuple[lis
     return first, rows
 
 
-def _parse(file: Iterator[str], name: str) -> Table:
-    first, rows = _split(file, name)
+def _parse(file: Iterator[str], name: str, spaces: bool) -> Table:
+    first, rows = _split(file, name, spaces=spaces)
     start = _header_place(first)
     (header_line, header), first = first[start], first[start + 1 :]
     if first and all(len(cells) == len(header) + 1 for _, cells in first) and any(cells[-1] for _, cells in first):

@@ -39,6 +39,16 @@ def test_sat12_2pl_and_its_miskeyed_item():
     assert fit.items[31]["flags"] == ["weak_discrimination"]
 
 
+@pytest.mark.skipif(not (DATA / "science.csv").exists(), reason="needs R mirt's Science table as science.csv")
+def test_science_graded():
+    fit = irt.fit(DATA / "science.csv", "graded")
+    assert (fit.log_likelihood, fit.aic, fit.bic) == pytest.approx((-1608.869, 3249.739, 3313.279), abs=0.01)
+    assert fit.discrimination.value == pytest.approx([1.041, 1.226, 2.301, 1.094], abs=0.01)
+    assert fit.discrimination.se == pytest.approx([0.188, 0.182, 0.488, 0.183], abs=0.01)
+    assert fit.items[0]["thresholds"] == pytest.approx([-4.673, -2.536, 1.408], abs=0.01)
+    assert fit.items[0]["thresholds_se"] == pytest.approx([0.814, 0.392, 0.231], abs=0.01)
+
+
 def test_counts_ranks_real_recognizers_and_predicts_hidden_cells():
     path = DATA / "asr4_librispeech_errors.csv"
     fit = irt.fit(path, items_in_rows=True, words="n_words", ignore=["speaker"])

@@ -102,7 +102,7 @@ def test_ids_stay_text_in_a_plot():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format 2"),
+        ({"version": 3}, "format 3"),
         ({"format": "other"}, "not a saved scale"),
         ({"ids": ["0"]}, "damaged"),
         ({"model": "4pl"}, "damaged"),

@@ -13,7 +13,7 @@ from elocute.files import write_atomically
 from elocute.outputs import PLOT, SCALE, check_outputs
 from elocute.reports.plain import print_table, printable
 
-MODELS = ("beta3", "counts", "rasch", "1pl", "2pl", "3pl")
+MODELS = ("beta3", "counts", "rasch", "1pl", "2pl", "3pl", "graded")
 # A longer list shows only its two ends; --json has every row.
 MOST_ROWS = 40
 
@@ -21,12 +21,12 @@ type Record = dict[str, Any]
 
 
 def add_parser(commands: Commands) -> None:
-    parser = commands.add_parser("irt", help="item response theory for binary, continuous and count responses")
+    parser = commands.add_parser("irt", help="item response theory for binary, rated, continuous and count responses")
     actions = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     fit = actions.add_parser("fit", help="estimate abilities and item parameters, with 95%% intervals")
     _add_table(fit)
-    fit.add_argument("--model", type=str.lower, choices=MODELS, help="default: counts, 2pl or beta3, to suit the table")
+    fit.add_argument("--model", type=str.lower, choices=MODELS, help="default: counts, 2pl, beta3 or graded, to suit")
     fit.add_argument(
         "--discrimination",
         action=argparse.BooleanOptionalAction,
@@ -67,7 +67,10 @@ def add_parser(commands: Commands) -> None:
 
 def _add_table(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "table", type=Path, help="CSV or TSV: wide, or long with respondent, item, and response or errors and words"
+        "table",
+        type=Path,
+        help="CSV or TSV: wide, or long with respondent, item, and response or errors and words; "
+        "or R's write.table, or py-irt's JSON lines",
     )
     wide = parser.add_argument_group("wide tables")
     wide.add_argument("--items-in-rows", action="store_true", help="a row is an item, and a column a respondent")
@@ -133,6 +136,7 @@ def _report(result: Record, as_json: bool, all_differences: bool = False) -> Non
     if "converged" in result:
         status = "converged" if result["converged"] else "NOT converged"
         summary += f", log-likelihood {result['log_likelihood']:.3f}, {status}"
+        summary += f", AIC {result['aic']:.1f}, BIC {result['bic']:.1f}" if "aic" in result else ""
     print(f"{summary}. Brackets hold 95% intervals.")
     for name in "respondents", "recognizers", "voices", "sentences", "items":
         if name in result:
@@ -146,7 +150,7 @@ def _report(result: Record, as_json: bool, all_differences: bool = False) -> Non
 
 
 def _print_table(name: str, rows: list[Record]) -> None:
-    keys = [key for key in rows[0] if f"{key}_interval" in rows[0] and key != "precision"]
+    keys = [key for key in rows[0] if f"{key}_interval" in rows[0] and key not in ("precision", "thresholds")]
     title = f"{name.capitalize()} ({len(rows):,})"
     if flagged := sum(bool(row.get("flags")) for row in rows):
         title += f", {flagged:,} flagged"
@@ -154,10 +158,12 @@ def _print_table(name: str, rows: list[Record]) -> None:
         ranked = sorted(rows, key=lambda row: row[keys[0]], reverse=True)
         rows = ranked[: MOST_ROWS // 4] + ranked[-MOST_ROWS // 4 :]
         title += f": the {MOST_ROWS // 4} highest and lowest in {keys[0]}; --json has all"
-    lines = [["id", *keys, ""]]
+    graded = "thresholds" in rows[0]
+    lines = [["id", *keys, *["thresholds"] * graded, ""]]
     for row in rows:
         estimates = (_interval(row[key], row[f"{key}_interval"]) for key in keys)
-        lines.append([row["id"], *estimates, ", ".join(row.get("flags", ()))])
+        steps = " ".join("     -" if step is None else f"{step:6.2f}" for step in row.get("thresholds", ()))
+        lines.append([row["id"], *estimates, *[steps] * graded, ", ".join(row.get("flags", ()))])
     print_table(title, lines)
 
 

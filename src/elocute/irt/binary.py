@@ -1,5 +1,7 @@
 """Rasch, 1PL, 2PL and 3PL, with a normal ability integrated out."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import expit
 
@@ -7,7 +9,7 @@ from elocute.errors import InputError
 from elocute.irt.arrays import Array, selector
 from elocute.irt.calibration import Calibration, mean_logits
 from elocute.irt.estimates import Estimates, fitted, fixed, integrated, single
-from elocute.irt.estimation import maximise
+from elocute.irt.estimation import Solution, maximise
 from elocute.irt.families import Binary, Curve
 from elocute.irt.grid import Grid
 from elocute.irt.marginal import Model
@@ -29,8 +31,7 @@ def calibrate(responses: Responses, name: ModelName, max_iterations: int) -> Cal
 
     # Other items get plain maximum likelihood: their priors are level over every plausible value.
     start = 1.2 * mean_logits(responses.item, responses.values, responses.per_item)
-    intercepts = Column(start, 0.0, 3.0, np.where(thin, 0.0, 12.0))
-    slopes = Column(1.0, np.where(thin, 1.0, 0.0), 1.0, np.where(thin, 0.0, 5.0))
+    intercepts, slopes = intercept_prior(start, thin), free_slope(thin)
     parameters = Parameters()
     if free_slopes:
         guessing = [GUESSING] if name == "3pl" else []
@@ -44,23 +45,10 @@ def calibrate(responses: Responses, name: ModelName, max_iterations: int) -> Cal
         slope = own[1] if free_slopes else np.exp(own[1])
         return Curve(own[0] + slope * nodes[0], 0.0, guessing=expit(own[2]) if name == "3pl" else 0.0)
 
-    def gauges(point: Array) -> Array:
-        """Shifting and stretching the abilities."""
-        directions = np.zeros((len(point), 2))
-        directions[index[0], 0] = point[index[1]] if free_slopes else np.exp(point[index[1]])
-        directions[index[1], 1] = point[index[1]] if free_slopes else 1.0
-        return np.asarray(directions / np.sqrt(np.array([1, 2]) * len(responses.respondents)))
-
     grid = Grid((6.0,), (min(0.3, 2.1 / np.sqrt(responses.per_respondent.mean())),), interpolate=True)
-    model = Model(
-        Binary(), responses, "respondents", parameters, index, curve, grid, gauges=gauges if name != "3pl" else None
-    )
-    solution = maximise(model, max_iterations)
-    if free_slopes and solution.state.point[index[1]].sum() < 0:
-        # The mirror image fits as well. Keep the one in which ability raises the score.
-        mirrored = solution.state.point.copy()
-        mirrored[index[1]] *= -1
-        solution = maximise(model, max_iterations, mirrored)
+    gauges = intercept_gauges(index, len(responses.respondents), free_slopes) if name != "3pl" else None
+    model = Model(Binary(), responses, "respondents", parameters, index, curve, grid, gauges=gauges)
+    solution = oriented(model, index[1], max_iterations) if free_slopes else maximise(model, max_iterations)
 
     intercept, slope = solution.state.point[index[:2]]
     if name == "rasch":  # the common slope becomes the spread of ability
@@ -76,15 +64,46 @@ def calibrate(responses: Responses, name: ModelName, max_iterations: int) -> Cal
         model.family,
         solution.state.log_likelihood,
         solution.convergence,
-        integrated(solution, responses.respondents, "identity", _ability, list(log_sd)),
+        integrated(solution, responses.respondents, "identity", ability_of, list(log_sd)),
         Estimates(items, "identity", -intercept / divisor, np.zeros(count), gradients, solution.covariance),
         discrimination,
         (0.0, spread),
+        parameters.free,
         guessing=fitted(solution, items, "logit", index[2]) if name == "3pl" else None,
         shared={"ability_sd": single(solution, "log", log_sd)} if name == "rasch" else {},
     )
 
 
-def _ability(log_sd: Array, nodes: Array) -> Array:
+def intercept_prior(start: Array, thin: Array) -> Column:
+    return Column(start, 0.0, 3.0, np.where(thin, 0.0, 12.0))
+
+
+def free_slope(thin: Array) -> Column:
+    return Column(1.0, np.where(thin, 1.0, 0.0), 1.0, np.where(thin, 0.0, 5.0))
+
+
+def intercept_gauges(index: Array, respondents: int, free_slopes: bool) -> Callable[[Array], Array]:
+    """Shifting and stretching the abilities, where `index` starts with the intercepts and the slopes."""
+
+    def gauges(point: Array) -> Array:
+        directions = np.zeros((len(point), 2))
+        directions[index[0], 0] = point[index[1]] if free_slopes else np.exp(point[index[1]])
+        directions[index[1], 1] = point[index[1]] if free_slopes else 1.0
+        return np.asarray(directions / np.sqrt(np.array([1, 2]) * respondents))
+
+    return gauges
+
+
+def oriented(model: Model, slopes: Array, max_iterations: int) -> Solution:
+    """The mirror image of a fit is as good. This is the one in which ability raises the score."""
+    solution = maximise(model, max_iterations)
+    if solution.state.point[slopes].sum() >= 0:
+        return solution
+    mirrored = solution.state.point.copy()
+    mirrored[slopes] *= -1
+    return maximise(model, max_iterations, mirrored)
+
+
+def ability_of(log_sd: Array, nodes: Array) -> Array:
     """A standard normal unless a spread is given."""
     return np.asarray(np.exp(log_sd.sum()) * nodes[0])

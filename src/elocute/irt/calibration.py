@@ -20,10 +20,13 @@ class Calibration:
     difficulty: Estimates
     discrimination: Estimates
     population: tuple[float, float]  # the mean and deviation of ability, in logits
+    parameters: int  # that were free to vary
     guessing: Estimates | None = None
     precision: Estimates | None = None  # for each respondent
     shared: dict[str, Estimate] = field(default_factory=dict)  # parameters of the table as a whole
     items_integrated: bool = False
+    thresholds: tuple[Estimates, ...] = ()  # for each rating but the lowest
+    offsets: Array | None = None  # as `Curve` has them, by items
 
     @property
     def taper(self) -> float:
@@ -38,6 +41,7 @@ class Calibration:
             self.guessing.value[item] if self.guessing else 0.0,
             self.precision.value[respondent] if self.precision else 1.0,
             self.taper,
+            () if self.offsets is None else self.offsets[:, item],
         )
 
 

@@ -1,10 +1,12 @@
 """Named columns from a file, a data frame or a mapping, read as ids or as numbers."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from elocute.errors import InputError
 from elocute.irt.arrays import Array
 from elocute.irt.responses import check_size
-from elocute.tables import read_table
+from elocute.tables import is_json_lines, json_lines, read_table
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "—"}
 BOOLEANS = {"true": 1.0, "false": 0.0}
@@ -111,7 +113,9 @@ def columns_of(source: Any) -> Columns:
 
 
 def _file_columns(path: str | PathLike[str]) -> Columns:
-    table = read_table(path)
+    if is_json_lines(Path(path)):
+        return _subjects(Path(path))
+    table = read_table(path, spaces=True)
     header, data, lines = table.header, table.columns, table.lines
     check_size(len(lines))
     # Names are never all valid responses, except for a data frame's numbered columns, which go past 1.
@@ -120,6 +124,23 @@ def _file_columns(path: str | PathLike[str]) -> Columns:
         numbered = len(header) if _is_response(header[0]) else len(header) - 1
         header, lines = ["", *map(str, range(numbered))][-len(header) :], [table.header_line, *lines]
     return Columns(header, list(data), lambda row: f"line {lines[row]}")
+
+
+def _subjects(path: Path) -> Columns:
+    """py-irt's JSON lines, as a long table."""
+    respondents, items, responses, lines = list[str](), list[str](), list[str](), list[int]()
+    for line, entry in json_lines(path):
+        subject, answers = entry.get("subject_id"), entry.get("responses")
+        if not isinstance(subject, str | int) or not isinstance(answers, dict):
+            raise InputError(f"line {line} must have a 'subject_id', and 'responses' with a number for each item")
+        respondents += [str(subject)] * len(answers)
+        items += map(sys.intern, answers)
+        responses += (sys.intern(str(answer)) for answer in answers.values())
+        lines += [line] * len(answers)
+        check_size(len(lines))
+    return Columns(
+        ["respondent", "item", "response"], [respondents, items, responses], lambda row: f"line {lines[row]}"
+    )
 
 
 def _is_filled(number: float | None) -> bool:

@@ -54,6 +54,7 @@ def calibrate(responses: Responses, family: Family, max_iterations: int, discrim
         fitted(solution, items, "logit", own[0]),
         fitted(solution, items, "log", own[1]) if discriminate else fixed(items, "log", 0.0),
         (shared["ability_mean"].value, shared["ability_sd"].value),
+        parameters.free,
         precision=fitted(solution, respondents, "log", precision[0, 0]) if counts else None,
         shared=shared,
     )

@@ -50,7 +50,11 @@ def respondent_flags(responses: Responses) -> tuple[tuple[str, ...], ...]:
 def _residuals(responses: Responses, calibration: Calibration, curve: Curve, cells: slice) -> tuple[Array, ...]:
     """Each cell's squared residual, with its expectation and variance."""
     second, fourth = calibration.family.moments(curve, responses.words[cells])
-    return (responses.values[cells] - curve.expected) ** 2, second, np.maximum(fourth - second**2, 0.0)
+    return (
+        (responses.values[cells] - calibration.family.expected(curve)) ** 2,
+        second,
+        np.maximum(fourth - second**2, 0.0),
+    )
 
 
 def _falls_with_ability(responses: Responses) -> Array:

@@ -1,4 +1,4 @@
-"""How a response is distributed around the curve: right or wrong, a share, or errors out of words.
+"""How a response is distributed around the curve: right or wrong, a rating, a share, or errors out of words.
 
 Each family writes a cell's log-likelihood as a sum of terms, `weight * f(channel)`. A channel depends on the
 parameters alone and a weight on the response alone, which lets one matrix product serve a whole table.
@@ -6,6 +6,7 @@ parameters alone and a weight on the response alone, which lets one matrix produ
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Curve(NamedTuple):
     guessing: Array | float = 0.0
     precision: Array | float = 1.0  # of counts, at a difficulty of zero
     taper: Array | float = 0.0  # how fast the log of that precision falls as difficulty rises
+    offsets: Array | tuple[()] = ()  # for each rating but the lowest: added to the logit, for that rating or more
 
     @property
     def logit(self) -> Array:
@@ -56,6 +58,10 @@ class Family(ABC):
     @abstractmethod
     def information(self, curve: Curve, words: Array) -> Array:
         """What one response says about the logit of ability."""
+
+    def expected(self, curve: Curve) -> Array:
+        """The mean response, from 0 to 1."""
+        return curve.expected
 
     def constant(self, values: Array, words: Array) -> float:
         """The part of the log-likelihood that no parameter touches."""
@@ -104,6 +110,50 @@ class Graded(Binary):
 
     def terms(self, values: Array, words: Array) -> list[Term]:
         return [Term(values * words), Term(words)]
+
+
+@dataclass(frozen=True)
+class Ordinal(Family):
+    """Ratings. A response is its rating's position from the lowest, at 0, to the highest, at 1."""
+
+    ratings: tuple[float, ...]
+
+    @cached_property
+    def positions(self) -> Array:
+        return np.asarray((np.array(self.ratings) - self.ratings[0]) / (self.ratings[-1] - self.ratings[0]))
+
+    def codes(self, values: Array) -> Array:
+        return np.asarray(np.searchsorted(self.positions, values - 1e-9))
+
+    def terms(self, values: Array, words: Array) -> list[Term]:
+        codes = self.codes(values)
+        return [Term((codes == code) * 1.0) for code in range(len(self.ratings))]
+
+    def channels(self, curve: Curve, used: int) -> list[Array]:
+        """Each rating's log probability. A difference of two sigmoids is a product, which loses no precision."""
+        logits = curve.logit + np.asarray(curve.offsets)
+        reached = log_sigmoid(logits)
+        missed = reached - logits
+        # With the floor, a rating that an item was never given still says that ability is near its neighbours.
+        widths = np.log(np.maximum(-np.expm1(np.diff(curve.offsets, axis=0)), 1e-12))
+        return [missed[0], *(reached[:-1] + missed[1:] + widths), reached[-1]]
+
+    def expected(self, curve: Curve) -> Array:
+        return np.tensordot(self.positions, self._chances(curve), 1)
+
+    def moments(self, curve: Curve, words: Array) -> tuple[Array, Array]:
+        chances = self._chances(curve)
+        squares = np.subtract.outer(self.positions, np.tensordot(self.positions, chances, 1)) ** 2
+        return (chances * squares).sum(axis=0), (chances * squares**2).sum(axis=0)
+
+    def information(self, curve: Curve, words: Array) -> Array:
+        reached = expit(curve.logit + np.asarray(curve.offsets))
+        bounds = np.concatenate([np.ones_like(reached[:1]), reached, np.zeros_like(reached[:1])])
+        scores = curve.discrimination * (1 - bounds[:-1] - bounds[1:])
+        return np.asarray((self._chances(curve) * scores**2).sum(axis=0))
+
+    def _chances(self, curve: Curve) -> Array:
+        return np.asarray(np.exp(self.channels(curve, len(self.ratings))))
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from typing import Any, Unpack
 import numpy as np
 
 from elocute.errors import InputError
-from elocute.irt import binary, continuous, diagnostics, many_items
+from elocute.irt import binary, continuous, diagnostics, graded, many_items
 from elocute.irt.arrays import Array, chunks, normal_rule
 from elocute.irt.calibration import Calibration
 from elocute.irt.estimates import Difference
 from elocute.irt.estimation import MAX_ITERATIONS
-from elocute.irt.families import Beta3, Binary, Counts, Family
+from elocute.irt.families import Beta3, Binary, Counts, Family, Ordinal
 from elocute.irt.reading import Layout, read_responses
-from elocute.irt.records import Record, differences, records
-from elocute.irt.responses import BINARY_MODELS, MAX_RESPONSES, ModelName, Responses, check_connected
+from elocute.irt.records import Record, differences, listed, records
+from elocute.irt.responses import BINARY_MODELS, MAX_RESPONSES, SPEECH_MODELS, ModelName, Responses, check_connected
 from elocute.irt.scale import Scale
 
 
@@ -34,6 +34,13 @@ class Fit:
         self.guessing = calibration.guessing
         self.precision = calibration.precision
         self.shared = calibration.shared
+        self.ratings = responses.ratings
+        self.thresholds = calibration.thresholds  # for each rating but the lowest; NaN for an item that lacks it
+        self.parameters = calibration.parameters
+        # The sample is the side that was integrated out, whose members are the likelihood's independent terms.
+        sample = np.count_nonzero(responses.per_item if calibration.items_integrated else responses.per_respondent)
+        self.aic = 2 * self.parameters - 2 * self.log_likelihood
+        self.bic = float(np.log(sample)) * self.parameters - 2 * self.log_likelihood
         self._calibration = calibration
 
     def __repr__(self) -> str:
@@ -51,6 +58,7 @@ class Fit:
         fit = diagnostics.item_fit(self.responses, self._calibration)
         return records(
             {"difficulty": self.difficulty, "discrimination": self.discrimination, "guessing": self.guessing},
+            **listed("thresholds", self.thresholds),
             responses=self.responses.per_item.tolist(),
             infit=[value if np.isfinite(value) else None for value in fit.infit.tolist()],
             flags=list(map(list, fit.flags)),
@@ -73,18 +81,22 @@ class Fit:
         shape = len(self.ability), len(self.difficulty)
         if shape[0] * shape[1] > 5 * MAX_RESPONSES:
             raise InputError(f"{shape[0]:,} by {shape[1]:,} predictions are too many: use scale.curves for some items")
-        result = np.zeros(shape)
+        result, family = np.zeros(shape), self._calibration.family
         for rows in chunks(*shape):
-            curve = self._calibration.curve(np.arange(shape[0])[rows, None], np.arange(shape[1]))
+            curve = self._calibration.curve(np.arange(shape[0])[rows, None], np.arange(shape[1])[None])
             sd = np.sqrt(self.ability.own_variance[rows, None] + self.difficulty.own_variance)
             for node, weight in zip(*normal_rule(9), strict=True):
-                result[rows] += weight * curve._replace(ability=curve.ability + node * sd).expected
-        return result
+                result[rows] += weight * family.expected(curve._replace(ability=curve.ability + node * sd))
+        return self.ratings[0] + result * (self.ratings[-1] - self.ratings[0]) if self.ratings else result
 
     def to_dict(self) -> Record:
         return {
             "model": self.model,
             "log_likelihood": self.log_likelihood,
+            "parameters": self.parameters,
+            "aic": self.aic,
+            "bic": self.bic,
+            **({"ratings": list(self.ratings)} if self.ratings else {}),
             "converged": self.converged,
             "convergence": asdict(self.convergence),
             "shared": {name: asdict(estimate) for name, estimate in self.shared.items()},
@@ -104,7 +116,8 @@ def fit(
 ) -> Fit:
     """Fit a model to an array (respondents by items, NaN for missing), a data frame, a mapping of columns or a file.
 
-    With no model named, errors and words get `counts`, zeros and ones get `2pl`, and other shares get `beta3`.
+    With no model named, errors and words get `counts`, zeros and ones get `2pl`, other shares get `beta3`, and ratings
+    get `graded`.
     `discrimination` says whether `beta3` and `counts` estimate one for each item, or set all to 1.
     """
     table, name = read_responses(responses, model, **layout)
@@ -120,8 +133,10 @@ def fit_responses(
 ) -> Fit:
     """`alone` admits one respondent. Its responses order the items, but only the priors say how far apart they are."""
     check_fittable(responses, max_iterations, alone)
-    if model in BINARY_MODELS and discrimination is not None:
+    if model not in SPEECH_MODELS and discrimination is not None:
         raise InputError("discrimination is a choice for beta3 and counts; among binary models, choose 1pl or 2pl")
+    if model == "graded":
+        return Fit(model, responses, graded.calibrate(responses, Ordinal(responses.ratings), max_iterations))
     family, few = family_for(responses, model), _has_few_respondents(responses, model)
     if discrimination is None:
         # A few counts cannot tell an item's discrimination from its difficulty. In β³ it also sets the scatter.

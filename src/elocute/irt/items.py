@@ -19,6 +19,7 @@ class Items:
     # Items that were integrated out are known only roughly, and carry that into every use. For others these are 0.
     difficulty_sd: Array
     log_discrimination_sd: Array
+    offsets: Array  # items by ratings but the lowest, as `Curve` has them; no columns unless the model is graded
 
     def take(self, places: Array) -> Items:
         return Items(*(getattr(self, field.name)[places] for field in fields(self)))
@@ -27,7 +28,9 @@ class Items:
         """Items by abilities."""
         columns = self.difficulty, self.discrimination, self.guessing
         difficulty, discrimination, guessing = (column[:, None] for column in columns)
-        return Curve(ability, difficulty, discrimination, guessing, precision, self.taper[:, None])
+        return Curve(
+            ability, difficulty, discrimination, guessing, precision, self.taper[:, None], self.offsets.T[..., None]
+        )
 
     def plausible(self) -> Iterator[tuple[Items, float]]:
         """Versions of these items that span their uncertainty, with weights that sum to one."""

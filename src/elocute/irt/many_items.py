@@ -85,6 +85,7 @@ def calibrate(
         discrimination,
         # A handful of respondents says little of the spread of new ones, hence the floor.
         (float(ability.linked.mean()), max(float(ability.linked.std()), 1.0)),
+        parameters.free,
         guessing=fitted(solution, items, "logit", floor[0, 0]) if guess else None,
         precision=fitted(solution, respondents, "log", own[1]) if counts else None,
         shared=shared,

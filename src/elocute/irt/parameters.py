@@ -29,6 +29,10 @@ class Parameters:
         return int(self._table.shape[1])
 
     @property
+    def free(self) -> int:
+        return len(self) - len(self.anchors)
+
+    @property
     def start(self) -> Array:
         start = np.array(self._table[0])
         for index in self.anchors:

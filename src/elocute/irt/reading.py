@@ -37,7 +37,9 @@ class _Wide:
     words: ArrayLike | None
 
 
-def read_responses(source: Any, model: str | None = None, **layout: Unpack[Layout]) -> tuple[Responses, ModelName]:
+def read_responses(
+    source: Any, model: str | None = None, ratings: tuple[float, ...] = (), /, **layout: Unpack[Layout]
+) -> tuple[Responses, ModelName]:
     if unknown := layout.keys() - Layout.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if not is_tabular(source):
@@ -50,7 +52,7 @@ def read_responses(source: Any, model: str | None = None, **layout: Unpack[Layou
     else:
         cells = _unpivot(_wide_table(table, layout), layout)
     name = choose_model(model, cells)
-    return checked(cells, name), name
+    return checked(cells, name, ratings), name
 
 
 def long_cells(table: Columns, items: tuple[tuple[str, ...], Array], model: str | None, words: object = None) -> Cells:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import combinations
+from math import isnan
 from typing import Any
 
 from elocute.irt.estimates import Estimates
@@ -26,6 +27,13 @@ def records(estimates: dict[str, Estimates | None], **others: Sequence[Any]) -> 
             )
     columns |= others
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def listed(name: str, steps: Sequence[Estimates]) -> dict[str, list[Any]]:
+    """Columns for `records` in which each id has a list, with None for an estimate that is NaN."""
+    rows = list(zip(*(records({name: step}) for step in steps), strict=True))
+    keys = (name, f"{name}_se", f"{name}_interval") if steps else ()
+    return {key: [[None if isnan(step[name]) else step[key] for step in row] for row in rows] for key in keys}
 
 
 def differences(estimates: Estimates) -> list[Record]:

@@ -12,13 +12,15 @@ from scipy.sparse.csgraph import connected_components
 from elocute.errors import InputError
 from elocute.irt.arrays import Array
 
-type ModelName = Literal["beta3", "counts", "rasch", "1pl", "2pl", "3pl"]
+type ModelName = Literal["beta3", "counts", "rasch", "1pl", "2pl", "3pl", "graded"]
 MODELS: tuple[ModelName, ...] = get_args(ModelName.__value__)
-BINARY_MODELS = MODELS[2:]
+BINARY_MODELS = MODELS[2:6]
+SPEECH_MODELS = MODELS[:2]  # whose abilities run from 0 to 1
 
 MAX_RESPONSES = 20_000_000
 MAX_IDS = 1_000_000
 MAX_WORDS = 1_000_000
+MAX_RATINGS = 21
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Responses:
     item: Array
     values: Array  # from 0 to 1, higher is better; for counts, word accuracy with errors capped at the words
     words: Array  # ones if the table had none
+    ratings: tuple[float, ...] = ()  # in a graded table, where a value is a position between the first and the last
 
     @cached_property
     def per_item(self) -> Array:
@@ -43,7 +46,9 @@ class Responses:
         down, across = (1, stride) if side == "items" else (stride, 1)
         keep = (self.respondent % down == 0) & (self.item % across == 0)
         places = self.respondent[keep] // down, self.item[keep] // across
-        return Responses(self.respondents[::down], self.items[::across], *places, self.values[keep], self.words[keep])
+        return Responses(
+            self.respondents[::down], self.items[::across], *places, self.values[keep], self.words[keep], self.ratings
+        )
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,10 @@ def choose_model(model: str | None, cells: Cells) -> ModelName:
     if model is None:
         if cells.words is not None:
             return "counts"
+        # A slip, or a column of ids, must not turn another table into ratings.
+        above = cells.values > 1
+        if 2 * len(np.unique(cells.item[above])) > len(cells.items) and above.mean() > 0.1:
+            return "graded"
         return "beta3" if np.any((cells.values > 0) & (cells.values < 1)) else "2pl"
     for name in MODELS:
         if name == str(model).lower():
@@ -76,8 +85,8 @@ def choose_model(model: str | None, cells: Cells) -> ModelName:
     raise InputError(f"unknown model {model!r}: choose from {', '.join(MODELS)}")
 
 
-def checked(cells: Cells, model: ModelName) -> Responses:
-    """The filled cells, if each is valid for the model."""
+def checked(cells: Cells, model: ModelName, ratings: tuple[float, ...] = ()) -> Responses:
+    """The filled cells, if each is valid for the model. A graded table has `ratings`, or else those that it uses."""
     values, words = cells.values, cells.words
     filled = ~np.isnan(values)
     check_size(int(filled.sum()))
@@ -100,11 +109,22 @@ def checked(cells: Cells, model: ModelName) -> Responses:
             )
         if model == "beta3":
             require((values >= 0) & (values <= 1), values, "a beta3 response must be from 0 to 1")
+        elif model == "graded":
+            require(np.isfinite(values), values, "a rating must be finite")
+            ratings = ratings or tuple(np.unique(values[filled]).tolist())
+            if len(ratings) > MAX_RATINGS:
+                raise InputError(
+                    f"the table has {len(ratings):,} different ratings, and the limit is {MAX_RATINGS}: name any "
+                    "column of ids with --id-column, and fit shares from 0 to 1 with beta3"
+                )
+            require(np.isin(values, ratings), values, f"the ratings are {', '.join(f'{r:g}' for r in ratings)}")
+            values = (values - ratings[0]) / (ratings[-1] - ratings[0] or 1)
         else:
             require((values == 0) | (values == 1), values, f"a {model} response must be 0 or 1")
     else:
-        if model in BINARY_MODELS:
-            raise InputError(f"{model} takes responses of 0 or 1, not errors and words: use the counts model")
+        if model not in SPEECH_MODELS:
+            taken = "ratings" if model == "graded" else "responses of 0 or 1"
+            raise InputError(f"{model} takes {taken}, not errors and words: use the counts model")
         whole = np.isfinite(values) & (values == np.rint(values))
         require(whole & (values >= 0), values, "errors must be a whole number, 0 or more")
         valid = (words >= 1) & (words <= MAX_WORDS) & (words == np.rint(words))
@@ -122,6 +142,7 @@ def checked(cells: Cells, model: ModelName) -> Responses:
         cells.item[keep],
         values,
         np.broadcast_to(1.0, len(values)) if words is None else words,
+        ratings,
     )
 
 

@@ -13,10 +13,10 @@ from elocute.errors import InputError
 from elocute.irt.arrays import Array, normal_rule
 from elocute.irt.calibration import Calibration
 from elocute.irt.estimates import Z95, Estimate, Estimates, Ids, Link, unlink
-from elocute.irt.families import Family
+from elocute.irt.families import Family, Ordinal
 from elocute.irt.items import Items
 from elocute.irt.reading import Layout, read_responses
-from elocute.irt.responses import BINARY_MODELS, ModelName, Responses
+from elocute.irt.responses import SPEECH_MODELS, ModelName, Responses
 from elocute.irt.scoring import posterior_ability
 from elocute.irt.selection import choose
 
@@ -56,6 +56,7 @@ class Scale:
             np.bincount(responses.item, responses.words, size) / np.maximum(responses.per_item, 1),
             rough * np.sqrt(calibration.difficulty.own_variance),
             rough * np.sqrt(calibration.discrimination.own_variance),
+            np.empty((size, 0)) if calibration.offsets is None else calibration.offsets.T,
         )
         log_precision = (float(np.median(calibration.precision.linked)), rough) if calibration.precision else (0.0, 0.0)
         seen = np.flatnonzero(responses.per_item)
@@ -64,11 +65,12 @@ class Scale:
 
     @property
     def link(self) -> Link:
-        return "identity" if self.model in BINARY_MODELS else "logit"
+        return "logit" if self.model in SPEECH_MODELS else "identity"
 
     def score(self, responses: Any, **layout: Unpack[Layout]) -> Estimates:
         """The abilities of new respondents, from any table that `fit` reads. Items are matched by id."""
-        table, _ = read_responses(responses, self.model, **layout)
+        ratings = self.family.ratings if isinstance(self.family, Ordinal) else ()
+        table, _ = read_responses(responses, self.model, ratings, **layout)
         places = np.zeros(len(table.items), dtype=int)
         answered = np.flatnonzero(table.per_item)
         places[answered] = self._places(table.items[place] for place in answered)
@@ -118,7 +120,7 @@ class Scale:
             usual = np.linspace(-4, 4, 101) * self.population[1]
             ability = usual if self.link == "identity" else np.linspace(0.005, 0.995, 100)
         logits, chosen = self._logits(ability), self.items.take(self._places(ids))
-        expected = chosen.curve(logits, 1.0).expected
+        expected = self.family.expected(chosen.curve(logits, 1.0))
         return Curves(ids, unlink(self.link, logits), expected, self._information(chosen, logits))
 
     def _information(self, items: Items, logits: Array) -> Array:

@@ -30,6 +30,15 @@ def binary(model: str, respondents: int, items: int, seed: int) -> Simulation:
     return Simulation((rng.random(chance.shape) < chance) * 1.0, None, truth)
 
 
+def graded(respondents: int, items: int, seed: int, ratings: int = 5) -> Simulation:
+    """Ratings from 1. An item's thresholds are evenly spaced over three logits around its difficulty."""
+    rng = np.random.default_rng(seed)
+    ability, difficulty, slope = rng.normal(size=respondents), rng.normal(0, 0.5, items), rng.lognormal(0.3, 0.3, items)
+    felt = ability[:, None] - difficulty + rng.logistic(size=(respondents, items)) / slope
+    responses = 1.0 + np.searchsorted(np.linspace(-1.5, 1.5, ratings - 1), felt)
+    return Simulation(responses, None, {"ability": ability, "difficulty": difficulty, "discrimination": slope})
+
+
 def beta3(ability: ArrayLike, items: int, seed: int) -> Simulation:
     """Difficulty is Beta(2, 3), and discrimination LogNormal(0, 0.3)."""
     rng, ability = np.random.default_rng(seed), np.asarray(ability)

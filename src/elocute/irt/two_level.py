@@ -21,7 +21,7 @@ from elocute.irt.parameters import Column, Parameters
 from elocute.irt.priors import LOG_DISCRIMINATION, LOGIT_SD
 from elocute.irt.reading import long_cells
 from elocute.irt.records import Record, differences, records
-from elocute.irt.responses import BINARY_MODELS, ModelName, Responses, check_connected, checked, choose_model
+from elocute.irt.responses import SPEECH_MODELS, ModelName, Responses, check_connected, checked, choose_model
 from elocute.tables import require_column
 
 # Speeches vary at least this much, in logits, about their sentence and voice. It bounds the size of the grid.
@@ -108,7 +108,7 @@ def _read(source: Any, model: str | None) -> _Study:
     pairs = tuple((sentences[j], voices[k]) for j, k in zip(sentence.tolist(), voice.tolist(), strict=True))
     cells = long_cells(table, (tuple(map(" / ".join, pairs)), speech), model)
     name = choose_model(model or ("beta3" if cells.words is None else "counts"), cells)
-    if name in BINARY_MODELS:
+    if name not in SPEECH_MODELS:
         raise InputError(f"the two-level model is counts or beta3, not {name}")
     return _Study(checked(cells, name), name, sentences, voices, sentence, voice, pairs)
 
