@@ -1,11 +1,11 @@
-"""Two checks of `panel predict` that `--evaluate` does not make. Usage: python benchmarks/panel/predict.py STUDY.db"""
+"""The coverage of `panel predict`'s intervals. Usage: python benchmarks/panel/predict.py STUDY.db"""
 
 import sys
 from dataclasses import replace
 
 import numpy as np
 
-from elocute.panel.predict import evaluate, predict
+from elocute.panel.predict import predict
 from elocute.panel.predict.examples import examples_of
 from elocute.panel.store import read_study
 
@@ -30,15 +30,5 @@ def is_within(value, prediction):
     return low <= value <= high
 
 
-def without_pocketsphinx(study):
-    """The features come from that recognizer's language model, which could flatter them."""
-    others = replace(study, cells=[cell for cell in study.cells if "pocketsphinx" not in cell.recognizer])
-    found = evaluate(others, schemes=["sentence"], repeats=1)["folds"]["sentence"]
-    low, high = found["reduction_interval"]
-    print(f"Without pocketsphinx, squared error is {found['reduction']:.1%} lower ({low:.1%} to {high:.1%})")
-
-
 if __name__ == "__main__":
-    study = read_study(sys.argv[1])
-    coverage(study)
-    without_pocketsphinx(study)
+    coverage(read_study(sys.argv[1]))

@@ -181,7 +181,8 @@ def _split(
         quoted_names = any(re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', line) for line in sample[:5])
         if spaces and (quoted_names or not _evidence(sample, separator)[0]):
             separator = " "
-    rows = _rows(chain(sample, file), separator, forgiving)
+    lines: Iterable[str] = chain(sample, file)
+    rows = _rows(map(str.strip, lines) if separator == " " else lines, separator, forgiving)
     first = list(islice(rows, SAMPLE_LINES))
     if not first:
         raise InputError(f"{name} is empty")

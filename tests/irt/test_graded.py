@@ -60,7 +60,7 @@ def test_files_of_r_and_py_irt(tmp_path):
     subjects = ({"subject_id": n, "responses": dict(zip("abcd", row, strict=True))} for n, row in enumerate(responses))
     files = {
         "r.txt": ['"a, b" "b" "c" "d"', *(f'"{n}" {row}' for n, row in enumerate(rows))],
-        "unquoted.txt": ["a b c d", *rows],
+        "unquoted.txt": ["a b c d ", *(f"{row} " for row in rows)],
         "data.jsonlines": list(map(json.dumps, subjects)),
     }
     for name, lines in files.items():

@@ -130,28 +130,15 @@ class SparseBlock(Block):
 
     def project(self, tables: Array, index: Array, size: int, weights: list[Array]) -> list[Matrix]:
         precision = weights[0].dtype
+        scores = np.empty((len(weights), len(tables), len(self._unit)), precision)
         by_cell, tables = self._by_cell.astype(precision), tables.astype(precision)
-        # A parameter that the owners share needs only each unit's total, which is far cheaper than a score a cell.
-        shared = index[:, 0] == index[:, -1]
-        own_tables = tables[~shared]
-        scores = np.empty((len(weights), len(own_tables), len(self._unit)), precision)
-        for part in chunks(len(self._unit), tables.shape[2], CHUNK // 16) if len(own_tables) else ():
+        for part in chunks(len(self._unit), tables.shape[2], CHUNK // 16):
             cells, own = by_cell[part], [weight[self._unit[part]] for weight in weights]
-            for k, table in enumerate(own_tables):
+            for k, table in enumerate(tables):
                 values = cells @ table
                 scores[:, k, part] = [np.einsum("cq,cq->c", values, weight) for weight in own]
-        present, by_unit = np.unique(self._unit), self._weights.astype(precision)
-        totals = np.empty((len(weights), int(shared.sum()), len(present)), precision)
-        for k, table in enumerate(tables[shared]):
-            values = by_unit @ table
-            totals[:, k] = [np.einsum("uq,uq->u", values, weight)[present] for weight in weights]
-        index = index.astype(np.int32)
-        rows = np.r_[index[~shared][:, self._owner].ravel(), index[shared, 0].repeat(len(present))]
-        columns = np.r_[np.tile(self._unit, len(own_tables)), np.tile(present, totals.shape[1])]
-        return [
-            sparse.csr_array((np.r_[score.ravel(), total.ravel()], (rows, columns)), (size, self.units))
-            for score, total in zip(scores, totals, strict=True)
-        ]
+        places = index.astype(np.int32)[:, self._owner].ravel(), np.tile(self._unit, len(tables))
+        return [sparse.csr_array((score.ravel(), places), (size, self.units)) for score in scores]
 
 
 def split(unit: Array, owner: Array, shape: tuple[int, int], terms: list[Term], nodes: int) -> list[Block]:
