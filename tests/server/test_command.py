@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
@@ -89,6 +90,7 @@ def test_the_command_serves_tls_with_a_key_and_stops_quietly(tmp_path, clip, sco
     making = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=elocute -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*making.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     command = [sys.executable, "-m", "elocute", "serve", "--port", "0", "--tls-cert", certificate, "--tls-key", key]
+    command += ["--max-connections", "8"]
     environment = os.environ | {KEY_VARIABLE: "a-test-key"}
     with subprocess.Popen(
         command, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
@@ -96,6 +98,11 @@ def test_the_command_serves_tls_with_a_key_and_stops_quietly(tmp_path, clip, sco
         try:
             url = re.search(r"https://127\.0\.0\.1:\d+", server.stderr.readline())[0]
             trust, form = ssl.create_default_context(cafile=certificate), {"text": "bug"}
+            address = "127.0.0.1", int(url.rpartition(":")[2])
+            with ExitStack() as stack:  # handshakes that never start make room for later ones
+                silent = [stack.enter_context(socket.create_connection(address, timeout=5)) for _ in range(5)]
+                with suppress(ConnectionResetError):
+                    assert silent[0].recv(1) == b""
             with httpx.Client(base_url=url, verify=trust, trust_env=False, timeout=60) as client:
                 files = {"audio": clip("bug").read_bytes()}
                 assert client.post("/v1/score", files=files, data=form).status_code == 401

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 
 from elocute.errors import InputError
 from elocute.server.connections import bounded_protocol
+from elocute.server.handshakes import after_handshake
 from elocute.server.settings import KEY_VARIABLE, Settings
 
 _HEADER_BYTES = 256_000  # Azure's clients send the whole text in a header
@@ -59,9 +60,10 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
 
 
 def web_server(app: ASGIApp, settings: Settings, tls: ssl.SSLContext | None = None) -> uvicorn.Server:
+    protocol = bounded_protocol(settings)
     config = uvicorn.Config(
         app,
-        http=bounded_protocol(settings),
+        http=after_handshake(protocol, tls, settings) if tls else protocol,
         ws="none",
         log_level="warning",
         access_log=False,
@@ -69,6 +71,5 @@ def web_server(app: ASGIApp, settings: Settings, tls: ssl.SSLContext | None = No
         headers=[("X-Content-Type-Options", "nosniff")],
         h11_max_incomplete_event_size=_HEADER_BYTES,
         timeout_graceful_shutdown=round(settings.stop_seconds),
-        ssl_context_factory=(lambda *_: tls) if tls else None,
     )
     return uvicorn.Server(config)
