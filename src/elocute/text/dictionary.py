@@ -1,5 +1,6 @@
 """The pronouncing dictionary that gruut-lang-en supplies, in ARPAbet."""
 
+import atexit
 import os
 import sqlite3
 import threading
@@ -21,7 +22,9 @@ _LOCK = threading.Lock()
 def _connection(process: int) -> sqlite3.Connection:
     """One connection for each process, because SQLite's must not cross a fork."""
     path = gruut_lang_en.get_lang_dir() / "lexicon.db"
-    return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    atexit.register(connection.close)
+    return connection
 
 
 def query(sql: str, *parameters: object) -> list[Any]:
