@@ -4,7 +4,7 @@ import jiwer
 import pytest
 
 from elocute.panel.counting import count
-from elocute.panel.normalise import normalise
+from elocute.panel.normalise import normalise, normalise_transcript
 from elocute.panel.sentences import default_sentences
 
 
@@ -88,3 +88,7 @@ def test_any_text_can_be_counted_and_equals_itself():
             edits = jiwer.process_words(" ".join(words), heard)
             assert errors == edits.substitutions + edits.deletions + edits.insertions
             assert abs(len(words) - len(heard.split())) <= errors <= max(len(words), len(heard.split()))
+
+
+def test_the_plural_of_initials_is_one_word_in_any_letter_case():
+    assert normalise("Two DVDs.") == normalise_transcript("two dvds", "Two DVDs.") == "two dvds"

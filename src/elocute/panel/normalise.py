@@ -64,7 +64,9 @@ def _worded(text: str) -> Iterator[tuple[Item, list[str]]]:
     items = find_items(text.lower() if text.isupper() else text)
     for before, item, after in zip([NOTHING, *items], items, [*items[1:], NOTHING], strict=False):
         plain = item.plain
-        if plain.isalpha() and plain[1:].islower() and plain.lower() not in _SPECIAL:
+        # "DVDs" is said as "DVD's" is, but a recognizer writes "dvds".
+        as_written = plain[1:].islower() or re.fullmatch("[A-Z]{2,}s", plain)
+        if plain.isalpha() and as_written and plain.lower() not in _SPECIAL:
             yield item, [_spelt(plain)]
             continue
         ways = wordings(item, Context(before, after, False, lambda _: True)) or [plain]
