@@ -37,13 +37,14 @@ class Remembered:
 
 def with_graphs(scorer: Scorer, /, **graphs: object) -> Scorer:
     variant = copy.copy(scorer)
-    variant._model = replace(scorer._model, **graphs)
+    model = scorer._model
+    variant._model = replace(model, scorer=graphs.pop("scorer", model.scorer), ears=replace(model.ears, **graphs))
     return variant
 
 
 def seeds(scorer: Scorer, folder: Path) -> dict[str, Scorer]:
     count = json.loads((folder / MANIFEST).read_bytes())["training"]["recipe"]["members"]
-    shared = {"encoder": Remembered(scorer._model.encoder), "head": Remembered(scorer._model.head)}
+    shared = {name: Remembered(getattr(scorer._model.ears, name)) for name in ("encoder", "head")}
     variants = {}
     for member in range(count):
         model = onnx.load(folder / SCORER)
@@ -68,7 +69,9 @@ def main() -> None:
     parser.add_argument("--model", type=Path, default=SHIPPED)
     parser.add_argument("--every", type=int, default=1, help="score only every Nth utterance")
     args = parser.parse_args()
-    variants = (seeds if args.what == "seeds" else float32)(Scorer(args.model, threads=1), args.model)
+    variants = (seeds if args.what == "seeds" else float32)(
+        Scorer(args.model, strictness="lenient", threads=1), args.model
+    )
     utterances = read_corpus(args.corpus, "test")[:: args.every]
     results = [[each.score(u.audio, u.text, phones=u.phones) for each in variants.values()] for u in utterances]
     figures = [metrics(list(zip(utterances, own, strict=True))) for own in zip(*results, strict=True)]

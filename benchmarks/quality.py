@@ -11,7 +11,7 @@ import numpy as np
 
 from elocute import Scorer
 from elocute.audio import RATE, load
-from elocute.scoring.diagnosis import GOOD_FROM
+from elocute.scoring.marks import GOOD_FROM
 from elocute.scoring.quality import measure_quality, microphone_fault
 from elocute.training.corpus import read_corpus
 

@@ -27,7 +27,7 @@ from elocute.text.phones import base
 from elocute.training.augment import add_noise, not_speech, telephone
 from elocute.training.corpus import TOP, Utterance, read_corpus
 from elocute.training.evaluation import correlation
-from elocute.training.planting import other_phone
+from elocute.training.slips import other_phone
 
 type Figures = Iterator[tuple[str, str]]
 

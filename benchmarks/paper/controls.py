@@ -27,7 +27,6 @@ class Parallel(nn.Module):
             "phone_scores": self.phone_head(phones),
             "word_scores": word_means(self.word_heads(phones[:, :, None]), inputs["word"], mask),
             "utterance_scores": self.utterance_heads(utterance),
-            "phone_states": phones,
         }
 
 

@@ -6,25 +6,25 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import load as load_arrays
 from tqdm import tqdm
 
 from elocute.acoustics.encoder import encode
 from elocute.acoustics.features import describe
 from elocute.acoustics.phrases import lay_out
 from elocute.acoustics.posteriors import Posteriors
-from elocute.acoustics.quantise import quantise
 from elocute.acoustics.weights import WHISPER_BASE, encoder_weights
 from elocute.audio import load
-from elocute.scoring.model import ENCODER, RANGES
+from elocute.training.augment import Background
 from elocute.training.cache import Arrays, Cache, digest
 from elocute.training.clips import make_clips
 from elocute.training.corpus import Utterance, read_corpus
+from elocute.training.ensembles import export_heads
 from elocute.training.examples import Example
-from elocute.training.export import as_graph, export_encoder, export_heads
+from elocute.training.export import as_graph
+from elocute.training.frames import FrameCache
 from elocute.training.loop import Trainer
 from elocute.training.recipes import RECIPES
-from elocute.training.train import cross_fit, encoder_files
+from elocute.training.train import align, cross_fit
 
 RECIPE = RECIPES["paper"]
 _KEPT = ("phone", "word", "gop")
@@ -47,24 +47,21 @@ def read_splits(corpus: Path, store: Cache) -> tuple[Split, Split, str]:
 
 
 def _extract(train: list[Utterance], test: list[Utterance], store: Cache, key: str) -> Arrays:
-    """Training features are cross-fitted. Test features are a user's: from the 8-bit encoder and the heads' mean."""
-    weights = encoder_weights(WHISPER_BASE)
-    clips = make_clips(train, RECIPE, as_graph(export_encoder(), weights), store, 1)
-    heads, examples = cross_fit(train, clips, RECIPE, Trainer(store, key, 0, torch.device("cpu")))
-    del clips
-    files = encoder_files(weights, train)
-    encoder = as_graph(files[ENCODER], quantise(weights, load_arrays(files[RANGES])))
-    head = as_graph(export_heads(heads, rounded=True))
+    """Training features are cross-fitted. Test features are a user's: from the heads' mean."""
+    cache = FrameCache(WHISPER_BASE, encoder_weights(WHISPER_BASE), train, store)
+    clips = make_clips(train, RECIPE, Background([]), cache, 1)
+    learners = cross_fit(train, clips, RECIPE, Trainer(store, key, 0, torch.device("cpu")))
+    head = as_graph(export_heads(learners.heads, rounded=True))
     phrases = []
     for utterance in tqdm(test, desc="Aligning the test split"):
-        frames = encode(load(utterance.audio), encoder)
+        frames = encode(load(utterance.audio), cache.encoder)
         posteriors = Posteriors.from_logits(head(features=frames.features[None])["logits"][0])
         for phrase in lay_out(posteriors, [[phones] for phones in utterance.phones]).phrases:
             features = describe(phrase, frames, posteriors)
             # Numbered as in the text, so that scores find their words when others were skipped.
             features["word"] = np.array([said.index for said in phrase.words])[phrase.word]
-            phrases.append(Example(utterance, 0, False, {name: features[name] for name in _KEPT}, {}))
-    return pack(Split(train, examples), "train") | pack(Split(test, phrases), "test")
+            phrases.append(Example(utterance, 0, {name: features[name] for name in _KEPT}, {}))
+    return pack(Split(train, align(learners)), "train") | pack(Split(test, phrases), "test")
 
 
 def pack(split: Split, name: str) -> Arrays:
@@ -82,7 +79,7 @@ def pack(split: Split, name: str) -> Arrays:
 
 
 def unpack(arrays: Arrays, utterances: Sequence[Utterance], name: str) -> Split:
-    examples = [Example(utterances[number], 0, False, {}, {}) for number in arrays[f"{name}/utterance"]]
+    examples = [Example(utterances[number], 0, {}, {}) for number in arrays[f"{name}/utterance"]]
     for path in sorted(arrays):
         if path.startswith(f"{name}/") and f"ends/{path}" in arrays:
             _, kind, field = path.split("/")

@@ -1,12 +1,14 @@
 """Seeded properties of alignment, on posteriors made up so that the truth is known."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
 
 from elocute.acoustics import words as matching
 from elocute.acoustics.alignment import boundaries
-from elocute.acoustics.gop import DELETED, alternatives, lpp_lpr
+from elocute.acoustics.gop import DELETED, Edits, alternatives, lpp_lpr
 from elocute.acoustics.phrases import MAX_PHONES, lay_out, phone_ids
 from elocute.acoustics.posteriors import BLANK, SILENCE, Posteriors
 from elocute.text.phones import PHONES
@@ -52,6 +54,14 @@ def test_alternatives_equal_ctc_on_every_edited_text(seed):
 
     expected = torch.tensor([[likelihood(n, other) for other in range(DELETED + 1)] for n in range(len(phones))])
     np.testing.assert_allclose(alternatives(posteriors, phones), expected.log_softmax(1), atol=1e-4)
+
+    def whole(text):
+        return -torch.nn.functional.ctc_loss(table, torch.tensor([text]), [len(table)], [len(text)], BLANK, "sum")
+
+    additions = Edits(posteriors, phones).additions()
+    for gap, other in product(range(len(phones) + 1), (3, 20)):
+        odds = whole([*phones[:gap], other, *phones[gap:]]) - whole([*phones])
+        assert additions[gap, other] == pytest.approx(float(odds), abs=1e-3)
 
 
 def test_lpp_is_the_mean_log_posterior_and_lpr_its_difference():

@@ -221,3 +221,12 @@ def test_a_line_that_is_no_result_is_named(here, line, cause):
     (here / "out.jsonl").write_text((here / "out.jsonl").read_text() + line + "\n")
     with pytest.raises(InputError, match=cause):
         list(read_results("out.jsonl"))
+
+
+def test_another_strictness_is_scored_afresh_and_an_unknown_one_is_refused(here):
+    with pytest.raises(InputError, match="harsh"):
+        run(strictness="harsh")
+    assert run(strictness="lenient").scored == 3
+    assert {record["strictness"] for record in read_results("out.jsonl")} == {"lenient"}
+    assert run(strictness="lenient").reused == 3
+    assert run(strictness="lenient", accent="gb").scored == 3

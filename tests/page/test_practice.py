@@ -307,3 +307,13 @@ def test_refusals_are_in_a_learners_words(visit, serve, weather):
     expect(alert).not_to_contain_text("--")
     press(page, "Send again")
     expect(page.locator(".spelling")).to_have_text(TEXT.split())
+
+
+def test_the_learner_chooses_how_strictly_to_be_marked(visit, address, clip):
+    page = visit(address)
+    marking = page.get_by_label("Mark the next try")
+    expect(marking).to_have_value("standard")
+    marking.select_option("strict")
+    with page.expect_response("**/v1/score") as reply:
+        upload(page, clip("bug"), "bug")
+    assert reply.value.json()["strictness"] == "strict"

@@ -38,7 +38,7 @@ def phrase(utterance, indices):
     word_scores[np.diff(word, prepend=-1) == 0] = np.nan
     features = {"phone": np.zeros_like(word), "word": word, "gop": np.tile(marks[:, None], INPUT_WIDTHS["gop"])}
     labels = {"phone_scores": marks, "word_scores": word_scores, "utterance_scores": np.float32(utterance.scores)}
-    return Example(utterance, 0, False, features, labels)
+    return Example(utterance, 0, features, labels)
 
 
 def split(count, seed=0):
@@ -55,7 +55,7 @@ def with_gaps():
 
 @pytest.mark.parametrize("network", [Gopt, Lstm])
 def test_padding_changes_no_score_of_a_control(network):
-    member = Member(HiaSettings(width=24), False, network).eval()
+    member = Member(HiaSettings(width=24), network).eval()
     examples = sorted(split(8).examples, key=len)
     alone, padded = (collate(rows, member.fields) for rows in (examples[:1], examples))
     assert not padded["mask"][0].all()

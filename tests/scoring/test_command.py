@@ -16,7 +16,8 @@ def test_the_example_shows_its_mistake(capsys):
     assert main(["score", str(EXAMPLE), TEXT]) == 0
     shown = " ".join(capsys.readouterr().out.split())
     assert "/n/ sounded like /l/" in shown
-    assert shown.count("sounded like") == 1
+    assert 'It sounded like "lice"' in shown
+    assert shown.count("/ sounded like") == 1
 
 
 def test_json_is_the_python_result(capsys, scorer):

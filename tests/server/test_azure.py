@@ -110,10 +110,12 @@ def test_alphabets(scorer, clip):
 
 
 def test_the_phoneme_that_was_heard_is_the_first_candidate(automobile):
-    for count, expected in [(1, ["iy"]), (5, ["iy", automobile.words[-1].phones[0].phone[:2].lower()])]:
+    phone = automobile.words[-1].phones[0]
+    for count in (1, 5):
         right, *_, wrong = (word["Phonemes"][0] for word in best(automobile, NBestPhonemeCount=count)["Words"])
-        assert [candidate["Phoneme"] for candidate in wrong["NBestPhonemes"]] == expected
-        assert right["NBestPhonemes"] == [{"Phoneme": "sh", "Score": right["AccuracyScore"]}]
+        assert (right["NBestPhonemes"][0]["Phoneme"], wrong["NBestPhonemes"][0]["Phoneme"]) == ("sh", "iy")
+        expected = [5 * candidate.probability for candidate in phone.candidates[:count]]
+        assert [candidate["Score"] for candidate in wrong["NBestPhonemes"]] == pytest.approx(expected, abs=0.001)
 
 
 def test_a_long_pause_is_unexpected_except_at_punctuation(scorer, clip):

@@ -14,6 +14,7 @@ from elocute.audio import RATE, load, transcode
 from elocute.cli import main
 from elocute.reports.page import content_security_policy, practice_page
 from elocute.server import service
+from elocute.server.azure.routes import PATH
 
 
 def test_every_interface_gives_the_same_scores(client, scorer, clip, capsys):
@@ -125,3 +126,15 @@ def test_the_openapi_page_scores_a_clip_and_loads_nothing_from_elsewhere(client,
         page.get_by_role("button", name="Execute").click()
         expect(page.locator(".live-responses-table")).to_contain_text(re.compile('"status": "scored"'), timeout=30_000)
     assert elsewhere == []
+
+
+def test_a_request_may_choose_its_strictness_and_accent(serve, scorer, clip):
+    client, audio, text = serve(scorer.with_strictness("strict")), clip("bear").read_bytes(), "We call it beer."
+    assert client.score(audio, text).json()["strictness"] == "strict"
+    expected = scorer.with_strictness("lenient").score(audio, text, accent="gb").to_dict()
+    assert client.score(audio, text, strictness="lenient", accent="gb").json() == expected
+    assert client.score(phones="bʌɡ").json() == client.score(phones="B AH1 G").json()
+    for field in ("strictness", "accent"):
+        reply = client.score(**{field: "harsh"})
+        assert (reply.status_code, f"{field} 'harsh'" in reply.json()["detail"]) == (400, True)
+    assert client.assess(url=f"{PATH}?language=en-US&strictness=harsh").status_code == 400

@@ -8,12 +8,13 @@ from safetensors.numpy import load_file
 from elocute.acoustics.encoder import WIDTH
 from elocute.acoustics.graph import Graph
 from elocute.acoustics.mel import log_mel
-from elocute.acoustics.posteriors import Posteriors
+from elocute.acoustics.posteriors import BLANK, Posteriors, SlipPosteriors
 from elocute.acoustics.quantise import quantise, round_matrix
 from elocute.acoustics.weights import WHISPER_BASE, encoder_weights
 from elocute.audio import RATE, load
 from elocute.scoring.model import ENCODER, RANGES, SHIPPED
-from elocute.training.export import Ensemble, export_encoder, export_heads, export_scorer
+from elocute.training.ensembles import Ensemble, MeanSlipHead, export_heads, export_scorer
+from elocute.training.export import export_encoder
 from elocute.training.hia import INPUT_WIDTHS, HiaSettings
 from elocute.training.loop import pad
 from elocute.training.phone_head import PhoneHead
@@ -58,23 +59,23 @@ def run(network, phrases, padding=0):
 
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_padding_and_batching_change_no_score(settings):
-    member = Member(settings, error_head=True).eval()
+    member = Member(settings).eval()
     alone, batched = run(member, [phrase(7)]), run(member, [phrase(7), phrase(60), phrase(1)], padding=2)
-    assert [tuple(scores.shape) for scores in alone.values()] == [(1, 7), (1, 7, 3), (1, 5), (1, 7)]
+    assert [tuple(scores.shape) for scores in alone.values()] == [(1, 7), (1, 7, 3), (1, 5)]
     for name, scores in alone.items():
         torch.testing.assert_close(batched[name][:1, : scores.shape[1]], scores, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_every_parameter_reaches_a_score(settings):
-    member = Member(settings, error_head=True)
+    member = Member(settings)
     sum(scores.square().sum() for scores in run(member, [phrase(9)]).values()).backward()
     assert [name for name, parameter in member.named_parameters() if parameter.grad is None] == []
 
 
 @pytest.mark.parametrize("change", ABLATIONS[:5])
 def test_an_ablation_changes_the_scores(change):
-    whole, ablated = Member(PAPER, False).eval(), Member(replace(PAPER, **change), False).eval()
+    whole, ablated = Member(PAPER).eval(), Member(replace(PAPER, **change)).eval()
     ablated.load_state_dict(whole.state_dict(), strict=False)
     assert not torch.allclose(run(whole, [phrase(9)])["word_scores"], run(ablated, [phrase(9)])["word_scores"])
 
@@ -101,7 +102,7 @@ def graph_of(content, tmp_path, weights=None):
 
 @torch.no_grad()
 def test_the_exported_scorer_agrees_with_pytorch(tmp_path):
-    members, stress = [Member(DEFAULT, True), Member(DEFAULT, True)], StressHead()
+    members, stress = [Member(DEFAULT), Member(DEFAULT)], StressHead()
     graph = graph_of(export_scorer(members, stress, 5.0), tmp_path)
     for size in (1, 2, 19, 70):
         inputs = {name: rows[None] for name, rows in phrase(size).items()}
@@ -122,6 +123,16 @@ def test_the_exported_phone_heads_give_the_mean_of_pytorch_s_in_a_padded_batch(t
             Posteriors.from_logits(graph(features=features[:, :size].numpy())["logits"][0])
         ).items():
             np.testing.assert_allclose(values, (first[name] + second[name]) / 2, atol=1e-5)
+
+
+@torch.no_grad()
+def test_a_slip_head_that_is_blank_does_not_dilute_one_that_spikes(tmp_path):
+    (spiking, blank), features = (PhoneHead().eval() for _ in range(2)), torch.randn(1, 9, WIDTH)
+    spiking.out[1].bias[BLANK], blank.out[1].bias[BLANK] = -15, 15
+    logits = graph_of(export_heads([spiking, blank], MeanSlipHead), tmp_path)(features=features.numpy())["logits"][0]
+    mean, own = SlipPosteriors.from_logits(logits), SlipPosteriors.from_logits(spiking(features)["logits"][0].numpy())
+    np.testing.assert_allclose(np.c_[mean.phones, mean.stressed], np.c_[own.phones, own.stressed], atol=1e-4)
+    np.testing.assert_allclose(mean.spike, 0.5, atol=1e-4)
 
 
 @torch.no_grad()

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,13 +10,18 @@ from elocute import InputError, Scorer
 from elocute.acoustics.weights import WHISPER_BASE, cache_folder, encoder_weights
 from elocute.cli import main
 from elocute.text import Lexicon, read_text
+from elocute.training import slip_stage
 from elocute.training import train as training
 from elocute.training.cache import Cache
 from elocute.training.corpus import read_corpus
 from elocute.training.loop import Trainer, cosine
-from elocute.training.planting import change
+from elocute.training.planting import NOT_KNOWN, SOMETHING_ELSE, as_rated, change
 from elocute.training.recipes import RECIPES, with_changes
+from elocute.training.slips import meant, said
 
+needs_engines = pytest.mark.skipif(
+    not (shutil.which("flite") and shutil.which("espeak-ng")), reason="needs flite and espeak-ng"
+)
 TEXTS = {"bear": "WE CALL IT BEAR", "rhymes": "SAT MAT BAT CAT", "repeat": "PLEASE OPEN THE OPEN THE WINDOW"}
 
 
@@ -43,29 +49,45 @@ def corpus(tmp_path, clip):
     return root
 
 
-@pytest.mark.parametrize("recipe", ["default", "paper"])
+@pytest.mark.parametrize("recipe", [pytest.param("default", marks=needs_engines), "paper"])
 def test_train_then_score(corpus, tmp_path, monkeypatch, clip, recipe, refusal, capfd):
     encoder_weights(WHISPER_BASE)
     (tmp_path / "cache").mkdir()
     shutil.copy(next(cache_folder().glob("encoder-*")), tmp_path / "cache")
     monkeypatch.setenv("ELOCUTE_CACHE", str(tmp_path / "cache"))
-    heard, unheard = {}, []
-    train_head, make_examples = training.train_phone_head, training.make_examples
+    heard, hearings = {}, []
+    train_head, train_slip_head, gather = training.train_phone_head, slip_stage.train_slip_head, slip_stage.gather_cases
+    cross_fit, fitted = training.cross_fit, []
 
     def spy_on_head(clips, *rest):
-        heard["speakers"] = {clip.utterance.speaker for clip in clips if clip.utterance}
-        return train_head(clips, *rest)
+        head = train_head(clips, *rest)
+        heard[head] = {clip.utterance.speaker for clip in clips if clip.utterance}
+        return head
 
-    def spy_on_examples(clip, *rest):
-        unheard.append(clip.utterance.speaker not in heard["speakers"])
-        return make_examples(clip, *rest)
+    def spy_on_slip_head(takes, *rest):
+        assert all(take.synthetic for take in takes)
+        head = train_slip_head(takes, *rest)
+        heard[head] = {take.frames.key for take in takes}
+        return head
+
+    def spy_on_evidence(planned, heads, slip_heads, costs):
+        hearings.extend(hearing.frames.key in heard[slip_heads[hearing.slip_head]] for hearing in planned)
+        return gather(planned, heads, slip_heads, costs)
 
     monkeypatch.setattr(training, "train_phone_head", spy_on_head)
-    monkeypatch.setattr(training, "make_examples", spy_on_examples)
-    small = ["folds=2", "head_epochs=50", "epochs=15", "members=1", "noises=2"]
+    monkeypatch.setattr(training, "cross_fit", lambda *given: fitted.append(cross_fit(*given)) or fitted[0])
+    monkeypatch.setattr(slip_stage, "train_slip_head", spy_on_slip_head)
+    monkeypatch.setattr(slip_stage, "gather_cases", spy_on_evidence)
+    small = ["folds=2", "head_epochs=50", "epochs=15", "members=1", "noises=2", "slip_epochs=30"]
+    small += ["engines=flite,espeak", "synthetic=8", "judge_epochs=30"]
     command = ["train", str(corpus), "--out", str(tmp_path / "model"), "--recipe", recipe, "--threads", "1"]
     assert main([*command, *(f"--set={setting}" for setting in small)]) == 0
-    assert unheard and all(unheard)
+    [learners] = fitted
+    assert all(speaker not in heard[learners.heads[learners.head_of(speaker)]] for speaker in "abcde")
+    assert bool(hearings) == (recipe == "default")
+    assert not any(hearings)
+    manifest = json.loads((tmp_path / "model" / "model.json").read_text())
+    assert (manifest["format"], "flite/rms" in manifest["training"]["voices"]) == (2, recipe == "default")
     result = Scorer(tmp_path / "model").score(clip("bear"), "We call it bear.")
     assert (result.status, result.scores.completeness) == ("scored", 100)
     assert 55 < result.scores.total < 95
@@ -75,7 +97,9 @@ def test_train_then_score(corpus, tmp_path, monkeypatch, clip, recipe, refusal, 
 
 def test_evaluate_measures_what_score_returns(corpus, scorer, capsys):
     assert main(["evaluate", str(corpus), "--split", "train", "--json"]) == 0
-    report = json.loads(capsys.readouterr().out)
+    both = json.loads(capsys.readouterr().out)
+    assert both["metrics"] == both["lenient"]["metrics"]
+    report = both["standard"]
     errors = [
         phone.score / 50 - truth
         for utterance in read_corpus(corpus, "train")
@@ -143,14 +167,17 @@ def test_a_faulty_corpus_names_the_place(corpus, file, old, new, message):
         read_corpus(corpus, "train")
 
 
-def test_planted_phones_are_marked_wrong_and_carry_no_expert_score(corpus):
+def test_a_planted_text_keeps_what_was_said_and_leaves_badly_said_words_alone(corpus):
     rng, words = np.random.default_rng(0), [word for u in read_corpus(corpus, "train") for word in u.words]
-    changed = [(word, change(word, [("Z", "UW1")], rng)) for word in words * 5]
-    assert any(planted.phones != word.phones for word, planted in changed)
+    good = [as_rated(replace(word, scores=(2.0, 2.0, 2.0))) for word in words]
+    changed = [(word, change(word, good[0], 1, rng)) for word in good * 5]
+    assert any(planted.planted for _, planted in changed)
     for word, planted in changed:
-        assert np.isnan(planted.scores).all() == (planted.phones != word.phones)
-        for phone, score, wrong in zip(planted.phones, planted.phone_scores, planted.wrong, strict=True):
-            assert phone in word.phones or (wrong != 0 and np.isnan(score))
+        assert said(planted.sounds) == said(word.sounds)
+        assert planted.planted == (meant(planted.sounds) != meant(word.sounds))
+    bad = as_rated(replace(words[0], phone_scores=(0.0, 1.0)))
+    assert [sound.said for sound in bad.sounds] == [SOMETHING_ELSE, NOT_KNOWN]
+    assert all(change(bad, good[1], 5, rng) == bad for _ in range(200))
 
 
 def test_settings_change_a_recipe():

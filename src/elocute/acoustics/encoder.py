@@ -10,24 +10,34 @@ from elocute.acoustics.graph import Graph
 from elocute.acoustics.mel import log_mel
 from elocute.audio import Floats
 
-WIDTH = 1024
+
+@dataclass(frozen=True)
+class Geometry:
+    """The shape of an encoder. The defaults are whisper-base's, as every format 1 folder uses it."""
+
+    layers: int = 6
+    width: int = 1024  # of a frame: the outputs of two layers, side by side
+    hop: int = HOP  # samples to a frame
+
+
+WIDTH = Geometry().width
 
 
 @dataclass(frozen=True)
 class Frames:
     """One row for each 20 ms of a recording, less its silent ends."""
 
-    features: Floats  # `WIDTH` columns
+    features: Floats
     level: Floats  # dB
     pitch: Floats  # semitones above 100 Hz
     periodicity: Floats
     offset: int  # frames cut from the start
 
 
-def encode(samples: Floats, encoder: Graph) -> Frames:
+def encode(samples: Floats, encoder: Graph, geometry: Geometry = Geometry()) -> Frames:
     sound = trim(samples)
     level = decibels(sound.samples)
-    features = np.empty((len(level), WIDTH), np.float32)
+    features = np.empty((len(level), geometry.width), np.float32)
     semitones, periodicity = np.empty((2, len(level)), np.float32)
     for stretch in stretches(level):
         rows = slice(stretch.start, stretch.stop)

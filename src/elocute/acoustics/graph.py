@@ -33,6 +33,7 @@ class Graph:
             )
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise InputError(f"{path} is missing or damaged") from error
+        self.inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]
 
     def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]:

@@ -9,7 +9,7 @@ from elocute.acoustics.alignment import boundaries, force
 from elocute.acoustics.framing import FRAMES_PER_SECOND, Ints
 from elocute.acoustics.gop import alternatives, lpp_lpr
 from elocute.acoustics.posteriors import Posteriors, Spikes, find_spikes
-from elocute.acoustics.words import Match, Said, match_words
+from elocute.acoustics.words import Costs, Match, Said, match_words
 from elocute.audio import Floats
 from elocute.text.phones import PHONE_IDS, base
 from elocute.turns import give_way
@@ -34,6 +34,7 @@ class Phrase:
     end: Ints
     gop: Floats  # LPP and LPR
     alternatives: Floats
+    window: Ints  # the frames that it was aligned in
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,9 @@ def phone_ids(phones: Sequence[str]) -> Ints:
     return np.array([PHONE_IDS[base(phone)] for phone in phones], np.int64)
 
 
-def lay_out(posteriors: Posteriors, words: Sequence[Readings]) -> Layout:
+def lay_out(posteriors: Posteriors, words: Sequence[Readings], costs: Costs | None = None) -> Layout:
     spikes = find_spikes(posteriors)
-    match = match_words(spikes, [[phone_ids(reading) for reading in readings] for readings in words])
+    match = match_words(spikes, [[phone_ids(reading) for reading in readings] for readings in words], costs or Costs())
     if not match.said:
         return Layout(spikes, match, [], [])
     sizes = np.array([len(words[said.index][said.reading]) for said in match.said])
@@ -81,13 +82,14 @@ def lay_out(posteriors: Posteriors, words: Sequence[Readings]) -> Layout:
     spoken = [[phone for said in group for phone in phones[said.index]] for group in groups]
     ids = [phone_ids(phrase) for phrase in spoken]
     places = [np.repeat(np.arange(len(group)), [len(phones[said.index]) for said in group]) for group in groups]
-    peaks, others = [], []
+    peaks, others, windows = [], [], []
     for numbers, low, high in zip(ids, lows, highs, strict=True):
         give_way()
         # Frames repeat in the rare phrase that has too few for its phones.
         window = np.linspace(low, high - 1, max(high - low, 2 * len(numbers))).round().astype(np.int64)
         peaks.append(window[force(text_only[window], numbers)])
         others.append(alternatives(text_only[window], numbers))
+        windows.append(window)
 
     # Boundaries are found for the whole recording at once, extra speech included, so that no two spans overlap.
     runs = [run.start + np.flatnonzero(spikes.presence[run.start : run.stop] > 0.5) for run in match.extras]
@@ -101,8 +103,9 @@ def lay_out(posteriors: Posteriors, words: Sequence[Readings]) -> Layout:
     times = np.split(spans[:, np.argsort(order)], np.cumsum([len(part) for part in anchors])[:-1], axis=1)
 
     phrases = [
-        Phrase(group, spoken[n], places[n], peaks[n], start, end, lpp_lpr(posteriors, ids[n], start, end), others[n])
+        Phrase(group, spoken[n], places[n], peaks[n], start, end, gop, others[n], windows[n])
         for n, (group, (start, end)) in enumerate(zip(groups, times, strict=False))
+        for gop in [lpp_lpr(posteriors, ids[n], start, end)]
     ]
     extras = [Extra(run, start[0], end[-1]) for run, (start, end) in zip(runs, times[len(groups) :], strict=True)]
     return Layout(spikes, match, phrases, extras)

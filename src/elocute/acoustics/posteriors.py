@@ -1,6 +1,7 @@
-"""What the phone head says about each frame."""
+"""What the phone heads say about each frame."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -8,31 +9,41 @@ from elocute.acoustics.framing import Ints
 from elocute.audio import Floats
 from elocute.text.phones import PHONES
 
-# Columns of the head's output that follow the phones.
-BLANK, SILENCE = len(PHONES), len(PHONES) + 1
+# Columns of a head's output that follow the phones. The slip head's last is for an unstressed vowel.
+BLANK = len(PHONES)
+SILENCE = WEAK = BLANK + 1
 
 
 @dataclass(frozen=True)
-class Posteriors:
-    """Probabilities for each frame.
-
-    CTC marks each phone with a spike of a frame or two, and the blank fills the rest. The head also learns
-    which phone every frame belongs to, and whether it is silence, which is what boundaries and LPP need.
-    """
+class Ctc:
+    """Probabilities for each frame. CTC marks a phone with a spike of a frame or two, and blanks fill the rest."""
 
     phones: Floats  # frames by phones; each row sums to 1, without the blank
     spike: Floats  # of not being CTC's blank
-    speech: Floats  # of not being silence
 
     @classmethod
-    def from_logits(cls, logits: Floats) -> Posteriors:
+    def from_logits(cls, logits: Floats) -> Self:
+        """After the phones, each column gives the log odds against one of the other fields."""
         logits = logits.astype(np.float64)
         phones = np.exp((logits[:, :BLANK] - logits[:, :BLANK].max(axis=1, keepdims=True)).clip(-30))
-        spike, speech = 1 / (1 + np.exp(logits[:, BLANK:].clip(-20, 20).T))
-        return cls(phones / phones.sum(axis=1, keepdims=True), spike, speech)
+        return cls(phones / phones.sum(axis=1, keepdims=True), *1 / (1 + np.exp(logits[:, BLANK:].clip(-20, 20).T)))
 
-    def __getitem__(self, frames: slice | Ints) -> Posteriors:
-        return Posteriors(self.phones[frames], self.spike[frames], self.speech[frames])
+    def __getitem__(self, frames: slice | Ints) -> Self:
+        return type(self)(*(values[frames] for values in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Posteriors(Ctc):
+    """The learners' head's. It also learns which phone every frame belongs to, which boundaries and LPP need."""
+
+    speech: Floats  # of not being silence
+
+
+@dataclass(frozen=True)
+class SlipPosteriors(Ctc):
+    """The slip head's. It learns only from speech in which every phone is known, so no slip is passed off as right."""
+
+    stressed: Floats  # of a vowel's having its word's main stress
 
 
 @dataclass(frozen=True)

@@ -35,10 +35,10 @@ def round_matrix(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
     return np.ascontiguousarray(np.rint(matrix / scales[:, None]).astype(np.int8).T), scales
 
 
-def quantise(weights: Mapping[str, Floats], ranges: Mapping[str, Floats]) -> Tensors:
+def quantise(weights: Mapping[str, Floats], ranges: Mapping[str, Floats], layers: int = LAYERS) -> Tensors:
     """Each matrix of a layer becomes NAME.bytes and NAME.scales. `ranges` has each input's centre and spread."""
     tensors: Tensors = dict(weights)
-    for layer in (f"layers.{number}" for number in range(LAYERS)):
+    for layer in (f"layers.{number}" for number in range(layers)):
         for step, readers in READERS.items():
             source = f"{layer}.{step}"
             spread = ranges[f"{source}.spread"]

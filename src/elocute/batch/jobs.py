@@ -14,8 +14,10 @@ from elocute.batch.items import Item
 from elocute.batch.results import Record, encode
 from elocute.errors import InputError
 from elocute.parallel import Fatal, kept
+from elocute.scoring.calibration import Strictness
 from elocute.scoring.model import MANIFEST, SHIPPED
 from elocute.scoring.scorer import Scorer
+from elocute.text import Accent
 
 _OVERSHOOT = 0.5  # seconds by which Kaldi lets a segment pass the end of its recording
 
@@ -25,14 +27,16 @@ class Settings:
     model: Path | None
     encoder: Path | None
     lexicon: Path | None
+    strictness: Strictness
+    accent: Accent
 
     def load(self) -> Scorer:
-        return Scorer(self.model, encoder=self.encoder, lexicon=self.lexicon, threads=1)
+        return Scorer(self.model, strictness=self.strictness, encoder=self.encoder, lexicon=self.lexicon, threads=1)
 
     def digest(self) -> str:
         """Of all that decides a score, other than the item. The model's manifest holds the checksums of its parts."""
         files = [(self.model or SHIPPED) / MANIFEST, *([self.lexicon] if self.lexicon else [])]
-        return _digest([version("elocute"), *map(_file_digest, files)])
+        return _digest([version("elocute"), self.strictness, self.accent, *map(_file_digest, files)])
 
 
 def score_item(settings: Settings, digest: str, job: tuple[int, Item]) -> bytes:
@@ -46,7 +50,7 @@ def score_item(settings: Settings, digest: str, job: tuple[int, Item]) -> bytes:
     # Taken first, so that a recording that changes meanwhile is scored again by the next run.
     recording = _file_digest(path)
     audio: Audio = path if item.segment is None else _cut(_recording(path, recording), *item.segment)
-    result = scorer.score(audio, item.text).to_dict()
+    result = scorer.score(audio, item.text, accent=settings.accent).to_dict()
     return encode(_names(item) | result | {"fingerprint": f"{_item_digest(item, digest)}-{recording}"})
 
 

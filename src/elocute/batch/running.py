@@ -20,7 +20,8 @@ from elocute.batch.worklist import Worklist
 from elocute.errors import InputError
 from elocute.outputs import check_outputs
 from elocute.parallel import Executor
-from elocute.text import Lexicon, read_text
+from elocute.scoring.calibration import Strictness, check_strictness
+from elocute.text import Accent, Lexicon, check_accent, read_text
 
 _FAILURES_SHOWN = 10
 
@@ -48,6 +49,8 @@ def score_batch(
     model: PathName | None = None,
     encoder: PathName | None = None,
     lexicon: PathName | None = None,
+    strictness: Strictness = "standard",
+    accent: Accent = "any",
     force: bool = False,
     progress: bool = False,
 ) -> Tally:
@@ -62,7 +65,8 @@ def score_batch(
         raise InputError(f"{source} does not exist")
     inputs = {"the manifest": source, "the lexicon": None if lexicon is None else Path(lexicon)}
     check_outputs(inputs, {RESULTS: out, summary.SUMMARY: table}, force=force)
-    settings = Settings(*(None if path is None else Path(path).absolute() for path in (model, encoder, lexicon)))
+    model, encoder, lexicon = (None if path is None else Path(path).absolute() for path in (model, encoder, lexicon))
+    settings = Settings(model, encoder, lexicon, check_strictness(strictness), check_accent(accent))
     digest = settings.digest()
     if text is not None:
         read_text(text, Lexicon(lexicon))  # said once, and not for every recording

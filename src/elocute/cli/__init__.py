@@ -8,10 +8,10 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from elocute.cli import batch, class_report, evaluate, irt, panel, score, serve, train
+from elocute.cli import batch, choose, class_report, evaluate, irt, panel, score, serve, train
 from elocute.errors import InputError
 
-COMMANDS = (score, batch, serve, class_report, train, evaluate, irt, panel)
+COMMANDS = (score, choose, batch, serve, class_report, train, evaluate, irt, panel)
 
 
 class Parser(argparse.ArgumentParser):

@@ -4,7 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from elocute.cli.options import Commands, add_force_option, add_lexicon_option, add_model_options
+from elocute.cli.options import (
+    Commands,
+    add_accent_option,
+    add_force_option,
+    add_lexicon_option,
+    add_model_options,
+    add_strictness_option,
+)
 
 
 def add_parser(commands: Commands) -> None:
@@ -32,6 +39,8 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which must see the same files"
     )
+    add_strictness_option(parser)
+    add_accent_option(parser)
     add_force_option(parser)
     add_lexicon_option(parser)
     add_model_options(parser)
@@ -41,7 +50,18 @@ def add_parser(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> None:
     from elocute.batch import score_batch
 
-    names = ("text", "speaker_from", "csv", "workers", "scheduler", "model", "encoder", "lexicon", "force")
+    names: tuple[str, ...] = (
+        "text",
+        "speaker_from",
+        "csv",
+        "workers",
+        "scheduler",
+        "model",
+        "encoder",
+        "lexicon",
+        "force",
+    )
+    names += ("strictness", "accent")
     tally = score_batch(args.source, args.out, progress=True, **{name: getattr(args, name) for name in names})
     counts = f"{tally.scored:,} scored, {tally.reused:,} already done, {tally.failed:,} failed"
     counts += f", {len(tally.passed_over):,} passed over" if tally.passed_over else ""

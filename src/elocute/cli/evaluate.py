@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
 
     from elocute.scoring.scorer import Scorer
     from elocute.training.corpus import read_corpus
-    from elocute.training.evaluation import DETECTED_BELOW, FIGURES, evaluate
+    from elocute.training.evaluation import DETECTED_BELOW, FIGURES, LEVELS, Row, evaluate
 
     utterances = read_corpus(args.corpus, args.split)
     report = evaluate(Scorer(args.model, encoder=args.encoder, threads=args.threads), utterances)
@@ -35,14 +35,24 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(report))
         return
     table = Table("", *(Column(heading, justify="right") for heading in _HEADINGS), box=None, collapse_padding=True)
-    rows = {"this model": report["metrics"]} | {f"  95% {name}": row for name, row in report["intervals"].items()}
-    rows |= {f"  {name}": row for name, row in report["groups"].items()}
-    for name, row in (rows | report["published"]).items():
-        cells = ("-" if row[column] is None else f"{row[column]:.3f}" for column in FIGURES)
-        table.add_row(name, *cells, style="bold" if name == "this model" else None)
-    Console().print(table)
+
+    def add(name: str, row: Row, style: str | None = None) -> None:
+        table.add_row(name, *("-" if row[column] is None else f"{row[column]:.3f}" for column in FIGURES), style=style)
+
+    for level in LEVELS:
+        add(level, report[level]["metrics"], "bold")
+        for name, row in (
+            {f"95% {end}": row for end, row in report[level]["intervals"].items()} | report[level]["groups"]
+        ).items():
+            add(f"  {name}", row)
+    for name, row in report["published"].items():
+        add(name, row)
+    Console().print(table, "")
+    for level in LEVELS:
+        bad, good = ("-" if share is None else f"{share:.1%}" for share in report[level]["flagged"].values())
+        print(f"Flagged at {level}: {bad} of the words that the experts rated 5 or less, and {good} of those rated 10.")
     print(
-        f"\n{report['utterances']} utterances, all counted: {report['not_scored']} were not scored, "
+        f"{report['utterances']} utterances, all counted: {report['not_scored']} were not scored, "
         f"and {report['words_omitted']} words were marked as left out.\n"
         "Figures are Pearson correlations, but for the MSE and the F1. The F1 is for finding the phones that the\n"
         f"experts scored under 0.5 of 2, by a score under {DETECTED_BELOW:g}. "

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from elocute.cli.options import Commands, add_lexicon_option, add_model_options
+from elocute.cli.options import Commands, add_lexicon_option, add_model_options, add_strictness_option
 from elocute.errors import InputError, require_extra
 from elocute.server.settings import KEY_VARIABLE, WAITING_PER_WORKER, Settings
 
@@ -33,6 +33,7 @@ def add_parser(commands: Commands) -> None:
         add(option, metavar="N", type=float, default=default, help=f"the {what} (default: %(default)s)")
     add("--max-connections", metavar="N", type=int, default=Settings.max_connections, help="(default: %(default)s)")
     add("--log-requests", action="store_true", help="print a line for each request")
+    add_strictness_option(parser)
     add_lexicon_option(parser)
     add_model_options(parser)
     parser.set_defaults(run=run)
@@ -59,6 +60,7 @@ def run(args: argparse.Namespace) -> None:
         max_minutes=args.max_minutes,
         max_connections=args.max_connections,
         log_requests=args.log_requests,
+        strictness=args.strictness,
     )
     if settings.max_minutes > MAX_MINUTES:
         raise InputError(f"no recording longer than {MAX_MINUTES} minutes can be scored: lower --max-minutes")
@@ -66,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--tls-key needs --tls-cert")
     tls = tls_context(args.tls_cert, args.tls_key) if args.tls_cert else None
     with listen(args.host, args.port, settings) as listener:
-        load = partial(Scorer, args.model, encoder=args.encoder, lexicon=args.lexicon)
+        load = partial(Scorer, args.model, strictness=args.strictness, encoder=args.encoder, lexicon=args.lexicon)
         # Spreading a call over the cores answers one user sooner, but many users more slowly. So there are two.
         spread = min(workers, cores)
         app = create_app(load(threads=1), settings, load(threads=spread) if spread > 1 else None)

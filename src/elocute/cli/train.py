@@ -23,6 +23,9 @@ def add_parser(commands: Commands) -> None:
         help="change a setting of the recipe, such as epochs=30 or hia.residual=false",
     )
     parser.add_argument("--fluent", metavar="FOLDER", type=Path, help="untranscribed recordings of fluent readers")
+    parser.add_argument("--transcribed", metavar="TABLE", type=Path, help="more of them: audio, text and speaker")
+    parser.add_argument("--kokoro", metavar="FOLDER", type=Path, help="Kokoro's voice files, to synthesize with")
+    parser.add_argument("--sounds", metavar="FOLDER", type=Path, help="recordings of noise, to mix in")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--threads", type=int, help="cores to use (default: all)")
@@ -33,9 +36,9 @@ def add_parser(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> None:
     require_extra("train", "torch", "onnx", "onnxscript", "pocketsphinx", "transformers")
     from elocute.training.recipes import RECIPES, with_changes
-    from elocute.training.train import train
+    from elocute.training.train import Sources, train
 
     recipe = with_changes(RECIPES[args.recipe], args.set)
-    options = {name: getattr(args, name) for name in ("fluent", "seed", "device", "threads", "encoder")}
-    train(args.corpus, args.out, recipe, **options)
+    options = {name: getattr(args, name) for name in ("seed", "device", "threads", "encoder")}
+    train(Sources(args.corpus, args.fluent, args.transcribed, args.kokoro, args.sounds), args.out, recipe, **options)
     print(f"Wrote the model to {args.out}", file=sys.stderr)

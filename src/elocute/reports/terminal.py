@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from elocute.scoring.diagnosis import GOOD_FROM, WRONG_BELOW
+from elocute.scoring.marks import GOOD_FROM, WRONG_BELOW
 from elocute.scoring.quality import microphone_fault
 from elocute.scoring.results import Result, Word
 from elocute.text.phones import ipa
@@ -57,6 +57,8 @@ def _notes(word: Word) -> Iterator[str]:
     if word.error in ("omission", "insertion"):
         yield "left out" if word.error == "omission" else "extra speech"
         return
+    if word.heard_word:
+        yield f'It sounded like "{word.heard_word}".'
     for phone in word.phones:
         if phone.error:
             fault = f"sounded like /{ipa(phone.heard)}/" if phone.heard else "was unclear"

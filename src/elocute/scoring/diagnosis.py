@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 
@@ -10,17 +11,18 @@ from elocute.acoustics.gop import DELETED
 from elocute.acoustics.phrases import Phrase
 from elocute.acoustics.posteriors import Spikes
 from elocute.audio import Floats, Seconds
-from elocute.scoring.marks import Marks
-from elocute.scoring.results import InsertedPhone, Phone, Syllable, Word, WordScores
-from elocute.text import Token, syllables, tip
+from elocute.scoring.calibration import Calibration, Thresholds
+from elocute.scoring.marks import WRONG_BELOW, Marks
+from elocute.scoring.results import Candidate, InsertedPhone, Phone, Syllable, Word, WordScores
+from elocute.scoring.verdicts import Added, Verdict
+from elocute.text import Token, common_word, syllables, tip
 from elocute.text.phones import PHONE_IDS, PHONES, base, ipa, is_vowel
 
-WRONG_BELOW = 50.0  # a phone or a word that scores less is an error
-GOOD_FROM = 80  # reports show a lower score as one to work on
-_HEARD_ODDS = -4.0  # log odds against the expected phone below which no other is named
-_UNSAID_BELOW = 75.0  # the mean phone score under which a word that left no spike was left out
-_CLEAR_SPIKE = 0.8
+CANDIDATES = 5
+_LEAST_ODDS = exp(-4)  # against the expected phone, for another to be named
+_UNSAID_BELOW = 75.0  # the experts' mean phone score under which a word that left no spike was left out
 _CLEAR_STRESS = 0.75
+_IPA = [ipa(phone) for phone in PHONES]
 
 
 @dataclass(frozen=True)
@@ -39,78 +41,113 @@ def rounded(scores: Floats) -> list[float]:
 
 
 def said_words(
-    phrase: Phrase, marks: Marks, stressed: Floats, spikes: Spikes, tokens: Sequence[Token], clock: Clock
+    phrase: Phrase,
+    marks: Marks,
+    verdict: Verdict,
+    tokens: Sequence[Token],
+    clock: Clock,
+    calibration: Calibration,
+    thresholds: Thresholds,
 ) -> Iterator[Word]:
-    scores = rounded(marks.phones)
+    all_phones = _phones(phrase, marks, verdict, clock)
+    edges = phrase.word.searchsorted(np.arange(len(phrase.words) + 1)).tolist()
+    shown = [added for added in verdict.added if added.odds > min(calibration.shown_added, thresholds.added)]
     for place, said in enumerate(phrase.words):
-        token, rows = tokens[said.index], np.flatnonzero(phrase.word == place)
-        if not said.spikes and marks.phones[rows].mean() < _UNSAID_BELOW:
+        token, rows = tokens[said.index], slice(edges[place], edges[place + 1])
+        if not said.spikes and (
+            verdict.wrong[rows].max() > calibration.unsaid or marks.expert[rows].mean() < _UNSAID_BELOW
+        ):
             continue
-        phones = [_phone(phrase, row, scores[row], clock) for row in rows.tolist()]
-        word_scores = WordScores(*rounded(marks.words[place]))
-        wrong = word_scores.accuracy < WRONG_BELOW or any(phone.error for phone in phones)
+        phones, stress_error = all_phones[rows], bool(marks.stress_errors[place])
+        added = [_inserted(sound, clock) for sound in shown if sound.word == place]
         yield Word(
             text=token.text,
             index=said.index,
             span=token.span,
             start=phones[0].start,
             end=phones[-1].end,
-            error="mispronunciation" if wrong else None,
-            scores=word_scores,
+            error="mispronunciation" if marks.flagged[place] else None,
+            scores=WordScores(*rounded(marks.words[place])),
             phones=phones,
-            inserted_phones=list(_added(phrase, place, spikes, clock)),
-            syllables=_syllables(phones, stressed[rows]),
+            inserted_phones=added,
+            syllables=_syllables(phones, verdict.stressed[rows], stress_error),
             predicted=token.predicted,
+            heard_word=_heard_word(token, phones, added, verdict.chances[rows]) if marks.flagged[place] else None,
+            stress_error=stress_error,
         )
 
 
 def omitted_word(token: Token, index: int) -> Word:
-    phones = [Phone(phone, ipa(phone), None, None, 0.0, "deletion", None, None) for phone in token.readings[0]]
-    scores, parts = WordScores(0.0, 0.0, 0.0), _syllables(phones, None)
+    phones = [Phone(phone, ipa(phone), None, None, 0.0, "deletion", None, None, []) for phone in token.readings[0]]
+    scores, parts = WordScores(0.0, 0.0, 0.0), _syllables(phones, None, False)
     return Word(token.text, index, token.span, None, None, "omission", scores, phones, [], parts, token.predicted)
 
 
-def heard_phone(spikes: Spikes, spike: int, before: int, clock: Clock) -> InsertedPhone:
+def heard_phone(spikes: Spikes, spike: int, clock: Clock) -> InsertedPhone:
     phone = PHONES[spikes.phones[spike].argmax()]
-    return InsertedPhone(phone, ipa(phone), before, clock(spikes.start[spike]), clock(spikes.end[spike]))
+    return InsertedPhone(phone, ipa(phone), 0, clock(spikes.start[spike]), clock(spikes.end[spike]))
 
 
-def _phone(phrase: Phrase, row: int, score: float, clock: Clock) -> Phone:
-    phone, start, end = phrase.phones[row], clock(phrase.start[row]), clock(phrase.end[row])
-    if score >= WRONG_BELOW:
-        return Phone(phone, ipa(phone), start, end, score, None, None, None)
-    expected = PHONE_IDS[base(phone)]
-    odds = phrase.alternatives[row] - phrase.alternatives[row, expected]
-    odds[expected] = _HEARD_ODDS
-    best = int(odds.argmax())
-    if best == DELETED:
-        return Phone(phone, ipa(phone), start, end, score, "deletion", None, tip(phone, None))
-    heard = None if best == expected else PHONES[best]
-    return Phone(phone, ipa(phone), start, end, score, "substitution", heard, heard and tip(phone, heard))
+def _inserted(added: Added, clock: Clock) -> InsertedPhone:
+    return InsertedPhone(
+        PHONES[added.phone], _IPA[added.phone], added.before, clock(added.frame), clock(added.frame + 1)
+    )
 
 
-def _added(phrase: Phrase, place: int, spikes: Spikes, clock: Clock) -> Iterator[InsertedPhone]:
-    """Clear spikes that no expected phone took, and that are not the echo of a neighbour."""
-    for spike in phrase.words[place].spikes:
-        after = int(phrase.peak.searchsorted(spikes.start[spike]))
-        taken = after < len(phrase.peak) and phrase.peak[after] < spikes.end[spike]
-        if taken or spikes.presence[spike] * spikes.phones[spike].max() < _CLEAR_SPIKE:
+def _phones(phrase: Phrase, marks: Marks, verdict: Verdict, clock: Clock) -> list[Phone]:
+    ranked = np.argsort(-verdict.chances[:, :DELETED], axis=1, kind="stable")[:, :CANDIDATES]
+    likeliest = np.take_along_axis(verdict.chances, ranked, axis=1).round(4).tolist()
+    phones = []
+    for row, (phone, score, others) in enumerate(
+        zip(phrase.phones, marks.phones.tolist(), ranked.tolist(), strict=True)
+    ):
+        expected, symbol = PHONE_IDS[base(phone)], ipa(phone)
+        candidates = [
+            Candidate(PHONES[other], symbol if other == expected else _IPA[other], chance)
+            for other, chance in zip(others, likeliest[row], strict=True)
+        ]
+        place = (phone, symbol, clock(phrase.start[row]), clock(phrase.end[row]), score)
+        if score >= WRONG_BELOW:
+            phones.append(Phone(*place, None, None, None, candidates))
             continue
-        added = heard_phone(spikes, spike, int(np.sum(phrase.word[:after] == place)), clock)
-        if added.phone not in map(base, phrase.phones[max(after - 1, 0) : after + 1]):
-            yield added
+        chances = verdict.chances[row].copy()
+        chances[expected] *= 0 if marks.refuted[row] else _LEAST_ODDS
+        if (best := int(chances.argmax())) == DELETED:
+            phones.append(Phone(*place, "deletion", None, tip(phone, None), candidates))
+        else:
+            heard = None if best == expected else PHONES[best]
+            phones.append(Phone(*place, "substitution", heard, heard and tip(phone, heard), candidates))
+    return phones
 
 
-def _syllables(phones: Sequence[Phone], stressed: Floats | None) -> list[Syllable]:
+def _heard_word(token: Token, phones: Sequence[Phone], added: Sequence[InsertedPhone], chances: Floats) -> str | None:
+    """The word that the faults found make, with the other phones as they were likeliest said, or else as expected."""
+    own = {tuple(map(base, reading)) for reading in token.readings}
+    likeliest = [PHONES[best] if best < DELETED else None for best in chances.argmax(axis=1).tolist()]
+    for rest in (likeliest, [base(phone.phone) for phone in phones]):
+        pairs = zip(phones, rest, strict=True)
+        sounds = [None if phone.error == "deletion" else phone.heard or other for phone, other in pairs]
+        for sound in reversed(added):
+            sounds.insert(sound.before, sound.phone)
+        heard = tuple(filter(None, sounds))
+        if heard not in own and (word := common_word(heard)) and word.lower() != token.text.lower():
+            return word
+    return None
+
+
+def _syllables(phones: Sequence[Phone], stressed: Floats | None, stress_error: bool) -> list[Syllable]:
+    """Another syllable than the expected one is heard as stressed only after a stress error."""
     parts = syllables([phone.phone for phone in phones])
-    vowels = [row for row, phone in enumerate(phones) if is_vowel(phone.phone)]
     expected = [len(parts) == 1 or any(phones[row].phone.endswith("1") for row in part) for part in parts]
     heard: list[bool | None] = [None] * len(parts)
-    # Numbers and acronyms have several main stresses, so no one syllable is to stand out.
-    if stressed is not None and len(parts) > 1 and sum(expected) <= 1:
+    if stressed is not None and len(parts) > 1 and sum(expected) == 1:
+        vowels = [row for row, phone in enumerate(phones) if is_vowel(phone.phone)]
         chances = np.exp(stressed[vowels] - stressed[vowels].max())
-        if chances.sum() * _CLEAR_STRESS <= 1:
-            heard = [vowels[chances.argmax()] in part for part in parts]
+        due = np.array([phones[row].phone.endswith("1") for row in vowels])
+        if stress_error:
+            heard = [vowels[np.where(due, -1, chances).argmax()] in part for part in parts]
+        elif chances[due].sum() >= _CLEAR_STRESS * chances.sum():
+            heard = [*expected]
     return [
         Syllable(
             "".join(phones[row].ipa for row in part), list(part), phones[part[0]].start, phones[part[-1]].end, due, was

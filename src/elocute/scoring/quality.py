@@ -4,7 +4,7 @@ import numpy as np
 
 from elocute.acoustics.framing import HOP, decibels, percentile
 from elocute.audio import Floats
-from elocute.scoring.diagnosis import GOOD_FROM
+from elocute.scoring.marks import GOOD_FROM
 from elocute.scoring.results import Quality
 
 # Past these, good readers lose two points or more on average: see benchmarks/quality.py.

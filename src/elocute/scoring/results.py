@@ -4,8 +4,16 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from elocute.audio import Seconds
+from elocute.scoring.calibration import Strictness
 
 type Status = Literal["scored", "no_speech", "wrong_text"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    phone: str  # ARPAbet, without a stress digit
+    ipa: str
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,7 @@ class Phone:
     error: Literal["substitution", "deletion"] | None
     heard: str | None  # for a substitution, unless it was no other English phone
     tip: str | None
+    candidates: list[Candidate]  # what was said here, the likeliest first
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,8 @@ class Word:
     inserted_phones: list[InsertedPhone]
     syllables: list[Syllable]
     predicted: bool  # the expected pronunciation was guessed from the spelling
+    heard_word: str | None = None  # another common word that a flagged word's sounds make
+    stress_error: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,9 +105,20 @@ class Result:
     flat_intonation: bool
     pitch: list[float | None]  # Hz for each 20 ms of the recording; None where unvoiced or outside the words
     quality: Quality
+    strictness: Strictness
 
     def to_dict(self) -> dict[str, Any]:
         """What `elocute score --json` prints."""
+        return dict(_plain(self))
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str | None  # the likeliest; None if there was no speech
+    probabilities: dict[str, float]  # for each text, in the order given
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `elocute choose --json` prints."""
         return dict(_plain(self))
 
 

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from elocute.errors import InputError
 from elocute.reports.page import content_security_policy, practice_page
+from elocute.scoring.calibration import check_strictness
 from elocute.scoring.results import Result
 from elocute.scoring.scorer import Scorer
 from elocute.server import openapi
@@ -28,7 +29,7 @@ CLIENT_LEFT = 499  # nginx's status for it; only the log sees it
 def create_app(scorer: Scorer, settings: Settings, idle_scorer: Scorer | None = None) -> FastAPI:
     """`scorer` should use one core. `idle_scorer` may use them all: it takes a request that finds no other there."""
     service, access = Service(scorer, idle_scorer or scorer, settings), Access(settings)
-    page, policy = practice_page(), content_security_policy()
+    page, policy = practice_page(check_strictness(settings.strictness)), content_security_policy()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

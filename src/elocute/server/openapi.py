@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from elocute.scoring.calibration import STRICTNESSES
+from elocute.text import ACCENTS
+
 
 @dataclass(frozen=True)
 class Refusal:
@@ -32,9 +35,11 @@ _FIELDS = {
     "text": {"type": "string", "description": "What was to be read", "examples": ["We call it bear."]},
     "phones": {
         "type": "string",
-        "description": "The expected ARPAbet phones, with a bar between words: `W IY1 | K AO1 L`",
+        "description": "The expected ARPAbet or IPA phones, with a bar between words: `W IY1 | K AO1 L`",
         "default": "",
     },
+    "strictness": {"type": "string", "enum": list(STRICTNESSES), "description": "By default, the server's"},
+    "accent": {"type": "string", "enum": list(ACCENTS), "description": "Whose readings are right", "default": "any"},
 }
 AUDIO_BODY = _body("audio/wav", _AUDIO)
 FORM_BODY = _body("multipart/form-data", {"type": "object", "required": ["audio", "text"], "properties": _FIELDS})

@@ -114,7 +114,8 @@ class Service:
             return BadField(413 if isinstance(error, TooLong) else 400, "audio", str(error))
         upload.audio.close()
         try:
-            result = scorer.score((samples, RATE), upload.text, phones=upload.phones)
+            scorer = scorer.with_strictness(upload.strictness) if upload.strictness else scorer
+            result = scorer.score((samples, RATE), upload.text, phones=upload.phones, accent=upload.accent)
         except InputError as error:
             return BadField(400, "text", str(error))
         return json.dumps(present(result), separators=(",", ":")).encode()

@@ -25,6 +25,7 @@ class Settings:
     stop_seconds: float = 25  # for the requests in hand, once the server is told to stop
     max_connections: int = 512  # well within the usual limit of 1,024 open files
     log_requests: bool = False
+    strictness: str = "standard"  # what the page starts with
 
     def __post_init__(self) -> None:
         if self.key is not None and not re.fullmatch(r"[!-~]+", self.key):

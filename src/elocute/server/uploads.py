@@ -4,6 +4,7 @@ The framework's own form reader moves large files to disk, and accepts a form th
 """
 
 import io
+from collections.abc import Sequence
 from typing import Literal
 
 from fastapi import HTTPException
@@ -11,10 +12,13 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
 from elocute.errors import InputError
+from elocute.scoring.calibration import Strictness, check_strictness
 from elocute.server.settings import Settings
 from elocute.server.wav import WavHeader, wav_header
+from elocute.text import Accent, WordPhones, check_accent, parse_phones_option
 
 _MOST_FIELDS = 20
+_TEXTS = (b"text", b"phones", b"strictness", b"accent")
 _CHARACTERS_PER_SECOND = 20  # of a fast reader
 _BYTES_PER_SECOND = 200_000  # of 16-bit stereo at 48 kHz, and more than any compressed sound
 
@@ -33,7 +37,9 @@ class Upload:
     def __init__(self, settings: Settings, text: str = "", *, streamed: bool = False) -> None:
         self.audio = io.BytesIO()
         self.text = text
-        self.phones: list[list[str]] | None = None
+        self.phones: Sequence[WordPhones] | None = None
+        self.strictness: Strictness | None = None  # the server's own
+        self.accent: Accent = "any"
         self.size = 0
         self._settings, self._streamed = settings, streamed
         self._wav: WavHeader | None = None
@@ -86,14 +92,14 @@ class Upload:
 
 
 class Form(Upload):
-    """A multipart form with the fields `audio`, `text` and, optionally, `phones`."""
+    """A multipart form with the fields `audio`, `text` and, optionally, `phones`, `strictness` and `accent`."""
 
     def __init__(self, settings: Settings, content_type: str | None) -> None:
         super().__init__(settings)
         kind, options = parse_options_header(content_type)
         if kind.lower() != b"multipart/form-data" or not options.get(b"boundary"):
             raise HTTPException(415, "send multipart/form-data, with its boundary, and the fields 'audio' and 'text'")
-        self._fields = {b"audio": self.audio, b"text": io.BytesIO(), b"phones": io.BytesIO()}
+        self._fields = {b"audio": self.audio} | {name: io.BytesIO() for name in _TEXTS}
         self._names: list[bytes] = []
         self._header, self._value, self._name = bytearray(), bytearray(), b""
         self._ended = False
@@ -120,11 +126,14 @@ class Form(Upload):
                 raise InputError(f"the form has no field '{name.decode()}'")
         super().finish()
         try:
-            self.text, phones = (self._fields[name].getvalue().decode("utf-8-sig") for name in (b"text", b"phones"))
+            self.text, *options = (self._fields[name].getvalue().decode("utf-8-sig") for name in _TEXTS)
         except UnicodeDecodeError as error:
             raise InputError("the text is not in UTF-8") from error
         self._check_text(len(self.text))
-        self.phones = [word.split() for word in phones.split("|")] if phones.strip() else None
+        phones, strictness, accent = (option.strip() for option in options)
+        self.phones = parse_phones_option(phones) if phones else None
+        self.strictness = check_strictness(strictness) if strictness else None
+        self.accent = check_accent(accent or "any")
 
     def _take(self, piece: bytes) -> None:
         try:

@@ -1,15 +1,42 @@
 """What rooms, microphones and networks do to a recording, and sounds that are not speech."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
 import numpy as np
 
 from elocute.audio import RATE, Floats, load, transcode
+from elocute.training.cache import digest
 
 
-def degrade(samples: Floats, copy: int, rng: np.random.Generator) -> Floats:
-    """The same speech at the same times. Odd copies are mainly noisy; even ones have been through a channel."""
+@dataclass(frozen=True)
+class Background:
+    """Recordings to mix in."""
+
+    talk: Sequence[Path]
+    sounds: Sequence[Path] = ()
+
+    @cached_property
+    def key(self) -> str:
+        return digest(*self.talk, None, *self.sounds)
+
+
+def degrade(samples: Floats, copy: int, background: Background, rng: np.random.Generator) -> Floats:
+    """The same speech at the same times. Copies take turns: mainly noisy, through a channel, and over other talk."""
     if rng.random() < 0.3:
         samples = reverberate(samples, rng.uniform(0.1, 0.6), rng)
-    if copy % 2:
+    if copy % 3 == 0:
+        talk = _run_of(background.talk, len(samples), rng)
+        return mix(
+            samples, reverberate(talk, rng.uniform(0.1, 0.6), rng) if rng.random() < 0.3 else talk, rng.uniform(6, 18)
+        )
+    if rng.random() < 0.4:  # or the heads would take all quiet speech for someone else's
+        samples = samples * _drift(len(samples), rng)
+    if copy % 3 == 1:
+        if background.sounds and rng.random() < 0.3:
+            return mix(samples, _run_of(background.sounds, len(samples), rng), rng.uniform(8, 25))
         return add_noise(samples, rng.uniform(8, 25), rng.choice([0, 0, 0.5, 1]), rng)
     if rng.random() < 0.2:
         samples = add_noise(samples, rng.uniform(20, 35), rng.uniform(0, 1), rng)
@@ -19,10 +46,38 @@ def degrade(samples: Floats, copy: int, rng: np.random.Generator) -> Floats:
     return load(transcode(samples, container, codec, bit_rate=int(rng.choice([16_000, 24_000, 32_000]))))
 
 
+def disguise(samples: Floats, rng: np.random.Generator) -> Floats:
+    """Another speaker and microphone: a vocal tract from a large man's to a child's, and an uneven response."""
+    samples = load((samples, 400 * int(rng.integers(35, 51))))
+    size = _fft_size(len(samples))
+    place = np.log1p(np.fft.rfftfreq(size, 1 / RATE) / 200)
+    gains = 10 ** (np.interp(place, np.linspace(0, place[-1], 7), rng.normal(0, 4, 7)) / 20)
+    return np.fft.irfft(np.fft.rfft(samples, size) * gains.astype(np.float32))[: len(samples)]
+
+
+def mix(samples: Floats, other: Floats, below: float) -> Floats:
+    """With `other` so many decibels below."""
+    return np.asarray(samples + other * (samples.std() / (other.std() + 1e-9) * 10 ** (-below / 20)), np.float32)
+
+
+def _run_of(paths: Sequence[Path], size: int, rng: np.random.Generator) -> Floats:
+    """Recordings one after another, from a random moment."""
+    run = load(paths[int(rng.integers(len(paths)))])
+    run = run[rng.integers(len(run)) // 2 :]
+    while len(run) < size:
+        run = np.hstack([run, load(paths[int(rng.integers(len(paths)))])])
+    return run[:size]
+
+
+def _drift(size: int, rng: np.random.Generator) -> Floats:
+    """The gain of a speaker who moves about."""
+    knots = rng.uniform(-12, 0, 2 + size // (3 * RATE))
+    return np.asarray(10 ** (np.interp(np.arange(size), np.linspace(0, size, len(knots)), knots) / 20), np.float32)
+
+
 def add_noise(samples: Floats, snr: float, slope: float, rng: np.random.Generator) -> Floats:
     """Noise whose amplitude falls as frequency to the power `slope`: 0 is white, 0.5 pink, 1 brown."""
-    noise = _noise(len(samples), slope, rng)
-    return np.asarray(samples + noise * samples.std() * 10 ** (-snr / 20), np.float32)
+    return mix(samples, _noise(len(samples), slope, rng), snr)
 
 
 def reverberate(samples: Floats, decay_time: float, rng: np.random.Generator) -> Floats:

@@ -4,15 +4,10 @@ import hashlib
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
-
-from elocute.files import write_atomically
-
-type Arrays = dict[str, NDArray[Any]]
+from elocute.cached import Arrays as Arrays
+from elocute.cached import read_arrays, write_arrays
+from elocute.errors import InputError
 
 # Raise this when a change to the code changes what a step computes.
 _VERSION = 2
@@ -34,13 +29,16 @@ class Cache:
         self._folder = folder
 
     def read(self, step: str, key: str) -> Arrays | None:
-        try:
-            return load_file(self._folder / step / key)
-        except FileNotFoundError, SafetensorError:
-            return None
+        return read_arrays(self._folder / step / key)
+
+    def require(self, step: str, key: str) -> Arrays:
+        """What this run has already stored."""
+        if (arrays := self.read(step, key)) is None:
+            raise InputError(f"{self._folder / step / key} was deleted or damaged during training: run it again")
+        return arrays
 
     def write(self, step: str, key: str, arrays: Arrays) -> None:
-        write_atomically(self._folder / step / key, save({name: value.copy() for name, value in arrays.items()}))
+        write_arrays(self._folder / step / key, arrays)
 
     def get(self, step: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
         arrays = self.read(step, key)

@@ -1,27 +1,24 @@
 """Training audio as encoder frames: each utterance, its degraded and spliced copies, and sounds that are not speech."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from tqdm import tqdm
 
-from elocute.acoustics.encoder import Frames, encode
 from elocute.acoustics.framing import HOP, Ints
-from elocute.acoustics.graph import Graph
 from elocute.acoustics.phrases import phone_ids
 from elocute.audio import Floats, load
 from elocute.text.phones import PHONES
-from elocute.training.augment import degrade, not_speech
-from elocute.training.cache import Arrays, Cache, digest
+from elocute.training.augment import Background, degrade, not_speech
+from elocute.training.boundaries import phone_places
+from elocute.training.cache import digest
 from elocute.training.corpus import Utterance
+from elocute.training.frames import FrameCache, StoredFrames
+from elocute.training.jobs import run_jobs
 from elocute.training.recipes import Recipe
 from elocute.training.splicing import cut, excerpt, join, mispronounce
-from elocute.training.teacher import Teacher
 
 SILENCE, UNKNOWN = len(PHONES), -100
 type Edit = Literal["mispronounce", "excerpt"]
@@ -32,50 +29,38 @@ _LEAD = 25  # frames of digital silence around a degraded copy
 class Clip:
     utterance: Utterance | None  # None for a sound that is not speech
     copy: int  # 0 is the recording as it was made
-    frames: Frames
+    frames: StoredFrames
     labels: Ints  # for each frame: a phone, SILENCE or UNKNOWN
     phones: Ints  # what is said
     edit: Edit | None = None  # an edited clip no longer has the utterance's text or scores
 
 
 def make_clips(
-    utterances: Sequence[Utterance], recipe: Recipe, encoder: Graph, store: Cache, threads: int
+    utterances: Sequence[Utterance], recipe: Recipe, background: Background, cache: FrameCache, threads: int
 ) -> list[Clip]:
-    teacher = Teacher()
-    timed = [
-        (u, _timeline(u, store.get("places", digest(u.audio, u.phones), partial(_places, u, teacher))["places"]))
-        for u in tqdm(utterances, desc="Finding phone boundaries")
-    ]
-
-    def frames_of(key: str, make: Callable[[np.random.Generator], Floats], lead: int = 0) -> Frames:
-        def compute() -> Arrays:
-            frames = encode(make(np.random.default_rng(int(key, 16))), encoder)
-            # Half precision halves the cache and the memory; it is far finer than the heads' input dropout.
-            return vars(frames) | {"features": frames.features.astype(np.float16), "offset": np.array([frames.offset])}
-
-        row = store.get("frames", key, compute)
-        return Frames(row["features"], row["level"], row["pitch"], row["periodicity"], int(row["offset"][0]) - lead)
+    places = phone_places(utterances, cache.store)
+    timed = [(utterance, _timeline(utterance, own)) for utterance, own in zip(utterances, places, strict=True)]
 
     def speech(utterance: Utterance, timeline: Ints, copy: int) -> Clip:
         def make(rng: np.random.Generator) -> Floats:
             samples = load(utterance.audio)
-            return degrade(np.pad(samples, _LEAD * HOP), copy, rng) if copy else samples
+            return degrade(np.pad(samples, _LEAD * HOP), copy, background, rng) if copy else samples
 
-        frames = frames_of(digest(utterance.audio, copy), make, _LEAD if copy else 0)
+        frames = cache.get(digest(utterance.audio, copy, copy and background.key), make, _LEAD if copy else 0)
         phones = phone_ids([phone for word in utterance.phones for phone in word])
         return Clip(utterance, copy, frames, _on_frames(timeline, frames), phones)
 
     def spliced(utterance: Utterance, timeline: Ints, edit: Edit, number: int) -> Clip:
         rng = np.random.default_rng(int(digest(utterance.audio, edit, number), 16))
         pieces = (mispronounce if edit == "mispronounce" else excerpt)(cut(timeline), rng)
-        frames = frames_of(digest(utterance.audio, pieces), lambda _: join(load(utterance.audio), pieces))
+        frames = cache.get(digest(utterance.audio, pieces), lambda _: join(load(utterance.audio), pieces))
         labels = np.concatenate([*(timeline[piece.start : piece.end] for piece in pieces), [SILENCE]])
         phones = np.array([piece.label for piece in pieces if piece.is_phone], np.int64)
         return Clip(utterance, 0, frames, _on_frames(labels, frames), phones, edit)
 
     def noise(number: int) -> Clip:
-        frames = frames_of(digest("not speech", number), not_speech)
-        return Clip(None, 0, frames, np.full(len(frames.level), SILENCE), phone_ids([]))
+        frames = cache.get(digest("not speech", number), not_speech)
+        return Clip(None, 0, frames, np.full(len(frames), SILENCE), phone_ids([]))
 
     jobs = [partial(speech, *pair, copy) for copy in range(recipe.copies + 1) for pair in timed]
     jobs += [partial(noise, number) for number in range(recipe.noises)]
@@ -85,23 +70,12 @@ def make_clips(
             counts: dict[Edit, int] = {"mispronounce": 1, "excerpt": place % 2}
             counts = {"mispronounce": 2, "excerpt": 3} if utterance.model_labelled else counts
             jobs += [partial(spliced, utterance, timeline, edit, n) for edit in counts for n in range(counts[edit])]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(tqdm(pool.map(lambda job: job(), jobs), desc="Encoding audio", total=len(jobs)))
+    return run_jobs(jobs, threads, "Encoding audio")
 
 
-def _on_frames(timeline: Ints, frames: Frames) -> Ints:
-    steps = 2 * (np.arange(len(frames.level)) + frames.offset)
+def _on_frames(timeline: Ints, frames: StoredFrames) -> Ints:
+    steps = 2 * (np.arange(len(frames)) + frames.offset)
     return np.asarray(np.where(steps < 0, timeline[-1], timeline[steps.clip(0, len(timeline) - 1)]))
-
-
-def _places(utterance: Utterance, teacher: Teacher) -> Arrays:
-    """For each 10 ms, a phone's number or -1. The last stands for all time before and after the recording."""
-    timed = teacher.align(load(utterance.audio), [[phones] for phones in utterance.phones])
-    places = np.full(timed[-1].edges[-1] + 1 if timed else 1, -1)
-    for place, (start, end) in enumerate(span for word in timed for span in pairwise(word.edges)):
-        places[start:end] = place
-    places[0] = -1
-    return {"places": places}
 
 
 def _timeline(utterance: Utterance, places: Ints) -> Ints:

@@ -12,6 +12,7 @@ from elocute.tables import kaldi_entries, open_text
 from elocute.text import read_phones
 
 TOP = 2.0
+WRONG = 0.5  # experts' scores below this are errors
 
 
 @dataclass(frozen=True)

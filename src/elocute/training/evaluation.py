@@ -8,14 +8,15 @@ import numpy as np
 from tqdm import tqdm
 
 from elocute.audio import Floats
+from elocute.scoring.calibration import Strictness
 from elocute.scoring.results import Result
 from elocute.scoring.scorer import Scorer
-from elocute.training.corpus import TOP, Utterance
-from elocute.training.planting import WRONG
+from elocute.training.corpus import TOP, WRONG, Utterance
 
 WORD_COLUMNS = ("word_accuracy", "word_stress", "word_total")
 UTTERANCE_COLUMNS = tuple(f"utterance_{name}" for name in ("accuracy", "completeness", "fluency", "prosody", "total"))
 COLUMNS = ("phone_mse", "phone", *WORD_COLUMNS, *UTTERANCE_COLUMNS)
+LEVELS: tuple[Strictness, ...] = ("lenient", "standard")
 FIGURES = (*COLUMNS, "error_f1")
 
 DETECTED_BELOW = 38.0  # for the error F1: a score under this, of 100, is a detection; chosen on training speakers
@@ -45,8 +46,15 @@ _GROUPS: dict[str, Callable[[Utterance], bool]] = {
 
 
 def evaluate(scorer: Scorer, utterances: Sequence[Utterance]) -> dict[str, Any]:
+    """The figures at two strictnesses. Those of `lenient`, which is to mark as the experts did, are also on top."""
+    levels: dict[str, Any] = {level: _report(scorer.with_strictness(level), utterances) for level in LEVELS}
+    return {**levels["lenient"], **levels, "published": PUBLISHED}
+
+
+def _report(scorer: Scorer, utterances: Sequence[Utterance]) -> dict[str, Any]:
     """Every utterance counts, whatever its status."""
-    pairs = [(u, scorer.score(u.audio, u.text, phones=u.phones)) for u in tqdm(utterances, desc="Scoring")]
+    progress = tqdm(utterances, desc=f"Scoring at {scorer.strictness}")
+    pairs = [(u, scorer.score(u.audio, u.text, phones=u.phones)) for u in progress]
     groups = {name: [pair for pair in pairs if belongs(pair[0])] for name, belongs in _GROUPS.items()}
     return {
         "utterances": len(pairs),
@@ -55,8 +63,16 @@ def evaluate(scorer: Scorer, utterances: Sequence[Utterance]) -> dict[str, Any]:
         "metrics": metrics(pairs),
         "intervals": intervals(pairs),
         "groups": {name: {"utterances": len(group), **metrics(group)} for name, group in groups.items() if group},
-        "published": PUBLISHED,
+        "flagged": _flagged(pairs),
     }
+
+
+def _flagged(pairs: Sequence[tuple[Utterance, Result]]) -> Row:
+    """The shares flagged of the words whose accuracy the experts rated 5 or less, and 10."""
+    ratings = np.array([word.scores[0] for utterance, _ in pairs for word in utterance.words])
+    flags = np.array([word.error is not None for _, result in pairs for word in result.words if word.scores])
+    kinds = {"rated_5_or_less": ratings <= TOP / 2, "rated_10": ratings == TOP}
+    return {name: float(flags[rows].mean()) if rows.any() else None for name, rows in kinds.items()}
 
 
 def metrics(pairs: Sequence[tuple[Utterance, Result]]) -> Row:

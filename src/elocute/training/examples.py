@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from elocute.acoustics.encoder import Frames
 from elocute.acoustics.features import Features, describe
 from elocute.acoustics.phrases import lay_out
 from elocute.acoustics.posteriors import Posteriors
+from elocute.acoustics.words import Costs
 from elocute.training.clips import Clip
 from elocute.training.corpus import Utterance
 from elocute.training.loop import Batch, pad
-from elocute.training.planting import Reference
 
 
 @dataclass(frozen=True)
 class Example:
     utterance: Utterance
     copy: int
-    planted: bool
     features: Features
     labels: Features  # NaN where there is none
 
@@ -27,25 +27,23 @@ class Example:
         return len(self.features["phone"])
 
 
-def make_examples(clip: Clip, posteriors: Posteriors, references: Sequence[Reference]) -> list[Example]:
+def make_examples(clip: Clip, frames: Frames, posteriors: Posteriors, costs: Costs) -> list[Example]:
     utterance = clip.utterance
     assert utterance is not None
     examples = []
-    for phrase in lay_out(posteriors, [[reference.phones] for reference in references]).phrases:
-        words = [references[said.index] for said in phrase.words]
-        planted = any(np.isnan(word.scores[0]) for word in words)
+    for phrase in lay_out(posteriors, [[phones] for phones in utterance.phones], costs).phrases:
+        words = [utterance.words[said.index] for said in phrase.words]
         word_scores = np.array([word.scores for word in words])[phrase.word]
         word_scores[np.diff(phrase.word, prepend=-1) == 0] = np.nan  # each word counts once, at its first phone
         labels = {
             "phone_scores": np.concatenate([word.phone_scores for word in words]),
-            "wrong": np.concatenate([word.wrong for word in words]),
             "word_scores": word_scores,
-            "utterance_scores": np.array(utterance.scores) * (np.nan if planted else 1),
+            "utterance_scores": np.array(utterance.scores),
         }
-        features = describe(phrase, clip.frames, posteriors)
+        features = describe(phrase, frames, posteriors)
         features["pooled"] = features["pooled"].astype(np.float16)
         labels = {name: values.astype(np.float32) for name, values in labels.items()}
-        examples.append(Example(utterance, clip.copy, planted, features, labels))
+        examples.append(Example(utterance, clip.copy, features, labels))
     return examples
 
 

@@ -179,5 +179,4 @@ class Hia(nn.Module):
             "phone_scores": self.phone_head(phones),
             "word_scores": word_means(self.word_heads(words), inputs["word"], mask),
             "utterance_scores": self.utterance_heads(self.utterance_convolution(queries)),
-            "phone_states": phones,
         }

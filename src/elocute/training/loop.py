@@ -35,6 +35,14 @@ def batches_by_length(lengths: Sequence[int], size: int, rng: np.random.Generato
         yield done / len(groups), groups[number].tolist()
 
 
+@contextmanager
+def fast_precision(device: torch.device) -> Iterator[torch.dtype]:
+    """bfloat16 on a processor that has it, where it is three times as fast. Elsewhere it is much slower."""
+    native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    with torch.autocast("cpu", torch.bfloat16, enabled=native):
+        yield torch.bfloat16 if native else torch.float32
+
+
 @dataclass(frozen=True)
 class Trainer:
     store: Cache
@@ -51,13 +59,6 @@ class Trainer:
     def create[Network: nn.Module](self, make: Callable[[], Network], name: str) -> Network:
         self.rng(name)
         return make().to(self.device)
-
-    @contextmanager
-    def fast_precision(self) -> Iterator[torch.dtype]:
-        """bfloat16 on a processor that has it, where it is three times as fast. Elsewhere it is much slower."""
-        native = self.device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        with torch.autocast("cpu", torch.bfloat16, enabled=native):
-            yield torch.bfloat16 if native else torch.float32
 
     def fit(
         self,

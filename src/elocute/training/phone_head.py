@@ -7,29 +7,31 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from elocute.acoustics.encoder import WIDTH
-from elocute.acoustics.posteriors import BLANK, SILENCE, Posteriors
+from elocute.acoustics.encoder import WIDTH, Frames
+from elocute.acoustics.framing import Ints
+from elocute.acoustics.posteriors import BLANK, SILENCE
 from elocute.audio import Floats
 from elocute.training.clips import UNKNOWN, Clip
+from elocute.training.frames import StoredFrames
 from elocute.training.layers import FeedForward, Standardise, drop_channels
-from elocute.training.loop import Batch, Trainer, batches_by_length, cosine, pad
+from elocute.training.loop import Batch, Trainer, batches_by_length, cosine, fast_precision, pad
 
-_HIDDEN, _KERNEL, _BLOCKS = 256, 5, 2
+_KERNEL = 5
 _FRAME_WEIGHT = 0.2  # of the frame labels' loss, against CTC's
 
 
 class PhoneHead(nn.Module):
     """It sees only a few frames of context, so that it reports sounds rather than what a word should sound like."""
 
-    def __init__(self) -> None:
+    def __init__(self, hidden: int = 256, blocks: int = 2) -> None:
         super().__init__()
         self.standardise = Standardise(WIDTH)
-        self.project = nn.Linear(WIDTH, _HIDDEN)
+        self.project = nn.Linear(WIDTH, hidden)
         self.convolutions = nn.ModuleList(
-            nn.Conv2d(_HIDDEN, _HIDDEN, (1, _KERNEL), padding=(0, _KERNEL // 2), groups=_HIDDEN) for _ in range(_BLOCKS)
+            nn.Conv2d(hidden, hidden, (1, _KERNEL), padding=(0, _KERNEL // 2), groups=hidden) for _ in range(blocks)
         )
-        self.mixers = nn.ModuleList(FeedForward(_HIDDEN, 0.0, expansion=1) for _ in range(_BLOCKS))
-        self.out = nn.Sequential(nn.LayerNorm(_HIDDEN), nn.Linear(_HIDDEN, SILENCE + 1))
+        self.mixers = nn.ModuleList(FeedForward(hidden, 0.0, expansion=1) for _ in range(blocks))
+        self.out = nn.Sequential(nn.LayerNorm(hidden), nn.Linear(hidden, SILENCE + 1))
 
     def forward(self, features: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
         """Batch by frames by features in; for each frame, logits of the phones, of the blank and of silence out."""
@@ -41,9 +43,39 @@ class PhoneHead(nn.Module):
         return {"logits": self.out(x)}
 
     @torch.inference_mode()
-    def posteriors(self, clip: Clip) -> Posteriors:
-        features = torch.from_numpy(clip.frames.features)[None].to(self.project.weight)
-        return Posteriors.from_logits(self.eval()(features)["logits"][0].cpu().numpy())
+    def logits(self, frames: Frames) -> Floats:
+        with fast_precision(self.project.weight.device) as dtype:
+            features = torch.from_numpy(frames.features)[None].to(self.project.weight.device, dtype)
+            return np.asarray(self.eval()(features)["logits"][0].float().cpu().numpy())
+
+    def measure(self, frames: Sequence[StoredFrames]) -> None:
+        sample = [stored.read().features[::10] for stored in frames[:: max(1, len(frames) // 1000)]]
+        self.standardise.measure(torch.from_numpy(np.concatenate(sample)))
+
+    def batch_logits(self, batch: Batch) -> Tensor:
+        with fast_precision(batch["features"].device) as dtype:
+            logits: Tensor = self(batch["features"].to(dtype), batch["mask"])["logits"]
+        return logits.float()
+
+
+def collate_frames(frames: Sequence[StoredFrames], phones: Sequence[Ints]) -> Batch:
+    return {
+        "features": pad([stored.read().features for stored in frames]),
+        "mask": pad([np.ones(len(stored), bool) for stored in frames]),
+        "phones": torch.from_numpy(np.concatenate(phones)),
+        "counts": torch.tensor([len(own) for own in phones]),
+    }
+
+
+def with_class(phones: Tensor, logit: Tensor) -> Tensor:
+    """The log probabilities of the phones and, last, of a class that takes its share from them."""
+    return torch.cat([phones + functional.logsigmoid(-logit[..., None]), functional.logsigmoid(logit[..., None])], -1)
+
+
+def ctc_loss(table: Tensor, batch: Batch) -> Tensor:
+    """Summed over the batch."""
+    lengths = batch["mask"].sum(1)
+    return functional.ctc_loss(table.transpose(0, 1), batch["phones"], lengths, batch["counts"], BLANK, "sum", True)
 
 
 def _well_said(clip: Clip) -> bool:
@@ -59,8 +91,7 @@ def train_phone_head(clips: Sequence[Clip], epochs: int, trainer: Trainer, name:
     for number, clip in enumerate(clips):
         copies.setdefault(clip.utterance.id if clip.utterance and clip.edit != "excerpt" else number, []).append(clip)
     head = trainer.create(PhoneHead, name)
-    sample = [clip.frames.features[::10] for clip in clips[:: max(1, len(clips) // 1000)]]
-    head.standardise.measure(torch.from_numpy(np.concatenate(sample)))
+    head.measure([clip.frames for clip in clips])
 
     def batches(rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
         chosen = [group[rng.choice(len(group), p=_chances(group))] for group in copies.values()]
@@ -68,9 +99,7 @@ def train_phone_head(clips: Sequence[Clip], epochs: int, trainer: Trainer, name:
             yield progress, _collate([chosen[row] for row in rows])
 
     def loss(batch: Batch) -> Tensor:
-        with trainer.fast_precision() as dtype:
-            logits = head(batch["features"].to(dtype), batch["mask"])["logits"]
-        return _loss(logits.float(), batch)
+        return _loss(head.batch_logits(batch), batch)
 
     trainer.fit(head, name, epochs, batches, loss, cosine(3e-3, epochs), weight_decay=0.05)
     return head
@@ -82,26 +111,13 @@ def _chances(copies: Sequence[Clip]) -> Floats:
 
 
 def _collate(clips: Sequence[Clip]) -> Batch:
-    return {
-        "features": pad([clip.frames.features for clip in clips]),
-        "mask": pad([np.ones(len(clip.labels), bool) for clip in clips]),
-        "labels": pad([clip.labels for clip in clips], UNKNOWN),
-        "phones": torch.from_numpy(np.concatenate([clip.phones for clip in clips])),
-        "counts": torch.tensor([len(clip.phones) for clip in clips]),
-    }
+    batch = collate_frames([clip.frames for clip in clips], [clip.phones for clip in clips])
+    return batch | {"labels": pad([clip.labels for clip in clips], UNKNOWN)}
 
 
 def _loss(logits: Tensor, batch: Batch) -> Tensor:
     """CTC and frame classification, which share the phones' softmax: a spike then falls inside its phone."""
     phones = logits[..., :BLANK].log_softmax(-1)
-
-    def with_class(column: int) -> Tensor:
-        logit = logits[..., column, None]
-        return torch.cat([phones + functional.logsigmoid(-logit), functional.logsigmoid(logit)], -1)
-
-    spikes, lengths = with_class(BLANK).transpose(0, 1), batch["mask"].sum(1)
-    ctc = functional.ctc_loss(spikes, batch["phones"], lengths, batch["counts"], BLANK, "sum", zero_infinity=True)
-    frames = functional.nll_loss(
-        with_class(SILENCE).flatten(0, 1), batch["labels"].flatten(), ignore_index=UNKNOWN, reduction="sum"
-    )
-    return (ctc + _FRAME_WEIGHT * frames) / lengths.sum()
+    classes = with_class(phones, logits[..., SILENCE]).flatten(0, 1)
+    frames = functional.nll_loss(classes, batch["labels"].flatten(), ignore_index=UNKNOWN, reduction="sum")
+    return (ctc_loss(with_class(phones, logits[..., BLANK]), batch) + _FRAME_WEIGHT * frames) / batch["mask"].sum()

@@ -1,81 +1,76 @@
 """Errors planted in the reference: the speaker was right, so against the changed text they were surely wrong."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from elocute.acoustics.phrases import SHORT_WORD
-from elocute.audio import Floats
-from elocute.text import distance
-from elocute.text.phones import PHONES, VOWELS, base
-from elocute.training.corpus import RatedWord
+from elocute.text import Token
+from elocute.text.phones import Reading, base, is_vowel
+from elocute.training.corpus import TOP, WRONG, RatedWord
+from elocute.training.slips import Sound, Spoken, faultless, meant, move_stress, other_way_round, plant, said
 
 WELL_SAID = 1.6
-WRONG = 0.5  # experts' scores below this are errors
-_SWAP_PHONE, _ADD_PHONE, _SWAP_WORD = 0.08, 0.08, 0.04
-_ADD_WORD = 0.08  # before each word; it counts only when the word drawn is short
+SOMETHING_ELSE, NOT_KNOWN = "?", "-"  # in place of the phone that was said
+_SLIPS, _SWAP_WORD, _REMOVE_WORD, _MOVE_STRESS = 0.06, 0.02, 0.02, 0.15
+_ADD_WORD = 0.06  # before each word; it counts only when the word drawn is short
 
 
 @dataclass(frozen=True)
 class Reference:
-    """A word's phones with what the scorer should learn of them. NaN is a label that nobody gave."""
+    """A word of a text, with what is known of how it was said."""
 
-    phones: tuple[str, ...]
-    phone_scores: tuple[float, ...]
-    wrong: tuple[float, ...]
-    scores: tuple[float, ...]
+    text: str
+    sounds: Spoken
+    whole: bool = True  # no sound was added but those in `sounds`
+    stress_known: bool = True
+    others: tuple[Reading, ...] = ()  # further right readings
+    planted: bool = False
+
+    @property
+    def token(self) -> Token:
+        return Token(self.text, (0, 0), (meant(self.sounds), *self.others), False)
 
 
 def as_rated(word: RatedWord) -> Reference:
-    return Reference(word.phones, word.phone_scores, tuple(float(s < WRONG) for s in word.phone_scores), word.scores)
+    """Experts say that a phone was wrong, but not what took its place."""
+    sounds = tuple(
+        Sound(phone, phone if score >= WELL_SAID else SOMETHING_ELSE if score < WRONG else NOT_KNOWN)
+        for phone, score in zip(word.phones, word.phone_scores, strict=True)
+    )
+    return Reference(word.text, sounds, word.scores[0] == TOP, min(word.scores) == TOP)
 
 
-def other_phone(phone: str, rng: np.random.Generator, confusable: bool) -> str:
-    """Any other phone, or one that is likelier the closer it is. A vowel keeps its stress."""
-    other = PHONES[rng.choice(len(PHONES), p=chances_of_others(base(phone), confusable))]
-    return other + (phone[len(base(phone)) :] or "0") if other in VOWELS else other
-
-
-@cache
-def chances_of_others(phone: str, confusable: bool) -> Floats:
-    weights = np.array([(other != phone) * np.exp(-7 * confusable * distance(phone, other)) for other in PHONES])
-    return np.asarray(weights / weights.sum())
-
-
-def plant(
-    words: Sequence[RatedWord], vocabulary: Sequence[tuple[str, ...]], rng: np.random.Generator
+def with_errors(
+    words: Sequence[Reference], vocabulary: Sequence[Reference], rng: np.random.Generator
 ) -> list[Reference]:
-    """A text with some words changed, and some short words added."""
-    references = []
+    """A text with some well-said words changed, some words taken out, and some short ones added."""
+    references: list[Reference] = []
     for word in words:
-        added = _draw(vocabulary, rng)
-        if rng.random() < _ADD_WORD and len(added) <= SHORT_WORD:
-            references.append(Reference(added, (np.nan,) * len(added), (1.0,) * len(added), (np.nan,) * 3))
-        references.append(change(word, vocabulary, rng))
+        other = vocabulary[int(rng.integers(len(vocabulary)))]
+        if rng.random() < _ADD_WORD and len(other.sounds) <= SHORT_WORD and other.text != word.text:
+            unsaid = tuple(Sound(phone, None) for phone in meant(other.sounds))
+            references.append(Reference(other.text, unsaid, False, False, planted=True))
+        if len(words) > 3 and references and rng.random() < _REMOVE_WORD:
+            references[-1] = replace(references[-1], whole=False)
+        else:
+            references.append(change(word, vocabulary[int(rng.integers(len(vocabulary)))], len(words), rng))
     return references
 
 
-def _draw(vocabulary: Sequence[tuple[str, ...]], rng: np.random.Generator) -> tuple[str, ...]:
-    return vocabulary[int(rng.integers(len(vocabulary)))]
-
-
-def change(word: RatedWord, vocabulary: Sequence[tuple[str, ...]], rng: np.random.Generator) -> Reference:
-    """The word as rated, or with phones swapped or added, or another word in its place."""
-    rated = as_rated(word)
-    rows = list(zip(rated.phones, rated.phone_scores, rated.wrong, strict=True))
-    if rng.random() < _SWAP_WORD:
-        said = set(map(base, word.phones))
-        rows = [(p, np.nan, np.nan if base(p) in said else 1.0) for p in _draw(vocabulary, rng)]
-    else:
-        for place, (phone, score, _) in enumerate(rows):
-            if score >= WELL_SAID and rng.random() < _SWAP_PHONE:
-                rows[place] = (other_phone(phone, rng, confusable=rng.random() < 0.5), np.nan, 1.0)
-        if rng.random() < _ADD_PHONE:
-            place = min(int(rng.integers(2 * len(rows))), len(rows))  # most dropped phones end a word
-            phone = str(rng.choice(_draw(vocabulary, rng)))
-            if base(phone) not in map(base, word.phones):
-                rows.insert(place, (phone, np.nan, 1.0))
-    phones, scores, wrong = zip(*rows, strict=True)
-    return rated if phones == rated.phones else Reference(phones, scores, wrong, (np.nan,) * 3)
+def change(word: Reference, other: Reference, among: int, rng: np.random.Generator) -> Reference:
+    """The word as it is, or with slips or moved stress, or `other` in its place. Few words get more slips each."""
+    phones = meant(word.sounds)
+    if said(word.sounds) != phones or not word.whole:
+        return word
+    if among > 1 and rng.random() < _SWAP_WORD:
+        heard = set(map(base, phones))
+        sounds = tuple(Sound(p, NOT_KNOWN if base(p) in heard else SOMETHING_ELSE) for p in meant(other.sounds))
+        return Reference(other.text, sounds, False, False, planted=True)
+    moved = word.stress_known and sum(map(is_vowel, phones)) > 1 and rng.random() < _MOVE_STRESS
+    sounds = other_way_round(move_stress(phones, rng) if moved else plant(phones, _SLIPS * (1 + 1 / among), rng))
+    right = {tuple(map(base, reading)) for reading in word.others}
+    if sounds == faultless(phones) or (not moved and tuple(map(base, meant(sounds))) in right):
+        return word
+    return Reference(word.text, sounds, True, word.stress_known, planted=True)

@@ -22,17 +22,29 @@ class Recipe:
     low_weight: float = 0.0  # the extra weight of a phone or word, for each point that it was rated below 2
     hold_out: bool = True  # keep the epoch that best fits a fifth of the speakers, rather than the last
     stress_prior: float = 0.0  # score stress as if at least this share of words had it wrong
-    plantings: int = 0  # texts with planted errors for each clip; they train the error head
+    plantings: int = 0  # texts with planted errors for each clip; with none, there is no slip head and no judge
     respell: bool = False  # give half of the utterances the dictionary's vowels
     copies: int = 0  # degraded copies of each recording
     splice: bool = False  # also train the phone head on speech with phones swapped, and on short excerpts
     noises: int = 200  # sounds that are not speech, for the phone head
     folds: int = 4
     head_epochs: int = 8
+    engines: tuple[str, ...] = ("flite", "espeak", "piper")  # and Kokoro, if its voices are given
+    synthetic: float = 1.5  # clips for each rated utterance, if every engine speaks its share
+    slip_folds: int = 2
+    slip_epochs: int = 16
+    slip_width: int = 256
+    slip_blocks: int = 2
+    judge_epochs: int = 6
+    learner_weight: float = 0.5  # of a learner's phone in the judge's loss, against a fluent or synthetic one
 
     def __post_init__(self) -> None:
         if min(self.members, self.epochs, self.head_epochs, self.batch_phones, self.folds - 1) < 1:
             raise ValueError("a recipe needs a member, an epoch, a phone in a batch and two folds")
+        if min(self.slip_epochs, self.judge_epochs, self.slip_width) < 1 or self.slip_folds not in (2, 3, 6):
+            raise ValueError("the slip heads and the judges need an epoch, a width, and 2, 3 or 6 folds")
+        if not set(self.engines) <= {"flite", "espeak", "piper"}:
+            raise ValueError("the engines are flite, espeak and piper")
         if self.schedule not in ("halving", "cosine"):
             raise ValueError("the schedule is halving or cosine")
 
@@ -48,7 +60,7 @@ RECIPES = {
             stress_embedding=True,
         ),
         members=5,
-        epochs=20,
+        epochs=16,
         learning_rate=2e-3,
         schedule="cosine",
         weight_decay=0.05,
@@ -57,7 +69,7 @@ RECIPES = {
         stress_prior=0.07,
         plantings=1,
         respell=True,
-        copies=2,
+        copies=3,
         splice=True,
     ),
     "paper": Recipe(),

@@ -1,53 +1,43 @@
-"""The network that scores a phrase, and its training: HIA, with a side head for phones that are plainly wrong."""
+"""The network that scores a phrase, and its training: HIA."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from elocute.training.corpus import TOP
 from elocute.training.examples import Example, collate
 from elocute.training.hia import Hia, HiaSettings
-from elocute.training.layers import FeedForward
 from elocute.training.loop import Batch, Trainer, batches_by_length, cosine
 from elocute.training.recipes import Recipe
 
-_MODEL_LABEL_WEIGHT = _ERROR_HEAD_WEIGHT = 0.3
-# How likely an example is to be drawn, against a rated recording with its own text.
-_DEGRADED, _PLANTED, _FLUENT = 0.35, 0.4, 0.2
+_MODEL_LABEL_WEIGHT = 0.3
+# How likely an example is to be drawn, against a rated recording as it was made.
+_DEGRADED, _FLUENT = 0.35, 0.2
 
 
 class Member(nn.Module):
-    def __init__(self, settings: HiaSettings, error_head: bool, network: Callable[[HiaSettings], Hia] = Hia) -> None:
+    def __init__(self, settings: HiaSettings, network: Callable[[HiaSettings], Hia] = Hia) -> None:
         super().__init__()
         self.fields = ("phone", "word", *(["stress"] if settings.stress_embedding else []), *settings.inputs)
         self.hia = network(settings)
-        width = settings.width
-        self.error_head = nn.Sequential(FeedForward(width, 0.0, 2), nn.Linear(width, 1)) if error_head else None
 
     def forward(self, inputs: Batch, mask: Tensor) -> dict[str, Tensor]:
         outputs: dict[str, Tensor] = self.hia(inputs, mask)
-        states = outputs.pop("phone_states")
-        if self.error_head is not None:
-            outputs["wrong"] = self.error_head(states)[..., 0]
         return outputs
 
 
 def score_loss(outputs: dict[str, Tensor], batch: Batch, low_weight: float = 0.0) -> Tensor:
-    """Equation 13: over the levels, the sum of the mean of their aspects' squared errors. Then the side head's loss."""
+    """Equation 13: over the levels, the sum of the mean of their aspects' squared errors."""
     weights = torch.where(batch["model_labelled"], _MODEL_LABEL_WEIGHT, 1.0)
     total = torch.zeros((), device=weights.device)
     for name, output in outputs.items():
         truth = batch[f"true_{name}"]
         counted = ~truth.isnan() * weights.view(-1, *[1] * (truth.ndim - 1))
         truth = truth.nan_to_num()
-        if name == "wrong":
-            errors = _ERROR_HEAD_WEIGHT * functional.binary_cross_entropy_with_logits(output, truth, reduction="none")
-        else:
-            rare = name != "utterance_scores"  # low scores are rare among phones and words only
-            errors = (output - truth) ** 2 * (1 + rare * low_weight * (TOP - truth))
+        rare = name != "utterance_scores"  # low scores are rare among phones and words only
+        errors = (output - truth) ** 2 * (1 + rare * low_weight * (TOP - truth))
         total = total + (errors * counted).sum() / counted.sum().clamp(min=1)
     return total
 
@@ -71,13 +61,13 @@ def train_member(
     network: Callable[[HiaSettings], Hia] = Hia,
 ) -> Member:
     """With `held_out` examples, keeps the epoch whose phone scores fit them best. `network` may be a control."""
-    member = trainer.create(lambda: Member(recipe.hia, recipe.plantings > 0, network), name)
+    member = trainer.create(lambda: Member(recipe.hia, network), name)
     sample = examples[:: max(1, len(examples) // 2000)]
     for field in recipe.hia.inputs:
         member.hia.embedding.measure(field, torch.from_numpy(np.concatenate([e.features[field] for e in sample])))
 
-    # An epoch is as long as the rated utterances, drawn from all their forms: degraded, planted and fluent.
-    plain = [e.copy == 0 and not e.planted and not e.utterance.model_labelled for e in examples]
+    # An epoch is as long as the rated utterances, drawn from all their forms: degraded and fluent.
+    plain = [e.copy == 0 and not e.utterance.model_labelled for e in examples]
     chances = np.array([_chance(example) for example in examples])
 
     def batches(rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
@@ -103,8 +93,4 @@ def train_member(
 
 
 def _chance(example: Example) -> float:
-    return (
-        (_DEGRADED if example.copy else 1)
-        * (_PLANTED if example.planted else 1)
-        * (_FLUENT if example.utterance.model_labelled else 1)
-    )
+    return (_DEGRADED if example.copy else 1) * (_FLUENT if example.utterance.model_labelled else 1)

@@ -48,7 +48,6 @@ def stress_gain(utterances: Sequence[Utterance], prior: float) -> float:
 def train_stress_head(examples: Sequence[Example], epochs: int, trainer: Trainer) -> StressHead:
     name = "stress head"
     head = trainer.create(StressHead, name)
-    examples = [example for example in examples if not example.planted]
     head.standardise.measure(torch.from_numpy(np.concatenate([example.features["prosody"] for example in examples])))
 
     def batches(rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:

@@ -12,7 +12,8 @@ from elocute.audio import RATE, SUFFIXES, Floats
 from elocute.outputs import BLANK_SEAL, sealed
 from elocute.reports.page.recording import flac
 from elocute.scoring import quality
-from elocute.scoring.diagnosis import GOOD_FROM, WRONG_BELOW
+from elocute.scoring.calibration import Strictness
+from elocute.scoring.marks import GOOD_FROM, WRONG_BELOW
 from elocute.scoring.results import Result
 from elocute.text.phones import PHONES, ipa
 
@@ -20,9 +21,9 @@ _STYLES = ("theme", "controls", "studio", "summary", "words", "card")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 
 
-def practice_page() -> str:
+def practice_page(strictness: Strictness = "standard") -> str:
     """The page that records and scores. It posts to `v1/score`, relative to its own address."""
-    return _document("practice", _read("practice.html"), {"suffixes": sorted(SUFFIXES)})
+    return _document("practice", _read("practice.html"), {"suffixes": sorted(SUFFIXES), "strictness": strictness})
 
 
 def result_page(result: Result, samples: Floats) -> str:

@@ -84,12 +84,13 @@ def _sounds(kind: str, phones: Sequence[Phone], asked: Parameters) -> Fields:
 
 
 def _candidates(phone: Phone, asked: Parameters) -> Fields:
-    """A result names another phone only where the expected one scored under half, so that one comes first."""
     if not asked.candidates:
         return {}
-    ranked = [(phone.heard, 100 - phone.score), (phone.phone, phone.score)]
-    listed = [{"Phoneme": _symbol(name, asked), "Score": _graded(score, asked)} for name, score in ranked if name]
-    return {"NBestPhonemes": listed[: asked.candidates]}
+    listed = []
+    for candidate in phone.candidates[: asked.candidates]:
+        name = phone.phone if candidate.phone == base(phone.phone) else candidate.phone  # a schwa stays one
+        listed.append({"Phoneme": _symbol(name, asked), "Score": _graded(100 * candidate.probability, asked)})
+    return {"NBestPhonemes": listed}
 
 
 def _prosody(words: Sequence[Word], result: Result) -> list[Fields]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
+from elocute.scoring.calibration import check_strictness
 from elocute.server import openapi
 from elocute.server.access import Access, Credential
 from elocute.server.azure.parameters import HEADER, check_language, read_parameters
@@ -31,12 +32,14 @@ def azure_routes(service: Service, access: Access, settings: Settings) -> APIRou
             str | None,
             Header(alias=HEADER, description='Required: the base64 of JSON such as `{"ReferenceText": "Hi"}`'),
         ] = None,
+        strictness: Annotated[str | None, Query(description="Not Azure's: `lenient`, `standard` or `strict`")] = None,
     ) -> Response:
         """Azure's REST endpoint for short audio, with the recording as the body."""
         access.check(request, credential, missing=_NO_KEY)
         check_language(language)
         asked = read_parameters(parameters)
         upload = Upload(settings, asked.text, streamed="transfer-encoding" in request.headers)
+        upload.strictness = check_strictness(strictness) if strictness else None
         return await service.answer(request, upload, lambda result: reply(result, asked))
 
     @router.post(TOKEN_PATH, response_class=PlainTextResponse)

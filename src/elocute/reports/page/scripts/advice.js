@@ -10,6 +10,7 @@ export function advice(word) {
     return [["This is not in the text.", "It may be a repeat, a restart or a filler such as “um”."]];
   }
   const notes = word.phones.filter((phone) => phone.error).map((phone) => [phoneFault(phone), phone.tip]);
+  if (word.heard_word) notes.unshift([`It sounded like “${word.heard_word}”.`]);
   for (const added of word.inserted_phones) notes.push([`There was an extra /${added.ipa}/.`, "Try it without."]);
   const heard = misplacedStress(word);
   if (heard) {

@@ -69,7 +69,7 @@ async function scoreTake(take, signal) {
   sending = take;
   listUnscored();
   const onWait = (seconds) => showNotice("The server is busy", `Sending again in ${seconds} s.`);
-  const result = await score(audio, text, signal, onWait).catch((error) => {
+  const result = await score(audio, text, byId("strictness").value, signal, onWait).catch((error) => {
     if (error.hopeless && audio instanceof File) unscored.delete(take); // it is still where it came from
     throw error;
   });
@@ -171,7 +171,8 @@ function show(attempt) {
     all.length > 1 && triesList(all, attempt),
   ];
   const practise = (word) => moveTo(word.text, attempt.text);
-  showAttempt(attempt, { earlier: all[all.indexOf(attempt) - 1], practise, footer });
+  const alike = all.filter(({ result }) => result.strictness === attempt.result.strictness);
+  showAttempt(attempt, { earlier: alike[alike.indexOf(attempt) - 1], practise, footer });
 }
 
 function triesList(all, shown) {
@@ -230,6 +231,7 @@ byId("text").addEventListener("input", textEdited);
 byId("text").addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
   if (target.readOnly && key.length === 1 && !ctrlKey && !metaKey) showNotice(...BUSY[studioState()]);
 });
+byId("strictness").value = data.strictness;
 byId("back").addEventListener("click", () => moveTo(sentence));
 byId("record").addEventListener("click", toggleRecording);
 byId("cancel").addEventListener("click", cancel);

@@ -8,12 +8,13 @@ const LONGEST_WAIT = 30; // seconds
 let apiKey = null;
 
 /** Gives the result. While the server is busy, it waits as told, and calls `onWait(seconds)`. */
-export async function score(audio, text, signal, onWait) {
+export async function score(audio, text, strictness, signal, onWait) {
   await audio.slice(0, 1).arrayBuffer().catch(() => {
     throw new Problem("That file could not be opened", "It may be a folder, or have moved. Pick it again.", true);
   });
   const body = new FormData();
   body.set("text", text);
+  body.set("strictness", strictness);
   body.set("audio", audio, "recording");
   for (let waits = 0; ; ) {
     const headers = apiKey ? { Authorization: `Bearer ${apiKey}` } : {};

@@ -1,0 +1,1 @@
+"""Synthetic speech whose phones are known."""
