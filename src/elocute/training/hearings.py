@@ -31,7 +31,6 @@ class Hearing:
     head: int
     slip_head: int
     references: Sequence[Reference]
-    degraded: bool
     plain: int = -1  # if the text is the recording's own and the sound is as it was made: the clip's or take's number
 
 
@@ -51,9 +50,9 @@ def plan_hearings(
 
     def forms(words: Sequence[Reference], hearing: Callable[..., Hearing], copy: int, number: int) -> Iterator[Hearing]:
         if not copy:
-            yield hearing(words, degraded=False, plain=number)
+            yield hearing(words, plain=number)
         if not copy or rng.random() < _DEGRADED:
-            yield from (hearing(with_errors(words, vocabulary, rng), degraded=copy > 0) for _ in range(plantings))
+            yield from (hearing(with_errors(words, vocabulary, rng)) for _ in range(plantings))
 
     for number, clip, utterance in rated:
         heads = head_of(utterance.speaker), speakers[utterance.speaker] % slip_folds
@@ -71,7 +70,7 @@ def plan_hearings(
                 Reference(text, word if rng.random() < kept else faultless(said(word)))
                 for text, word in zip(take.texts, take.words, strict=True)
             ]
-            yield Hearing(take.frames, Speaker.SYNTHETIC, *heads, words, degraded=take.copy > 0)
+            yield Hearing(take.frames, Speaker.SYNTHETIC, *heads, words)
 
 
 def _fluent(take: Take, lexicon: Lexicon) -> list[Reference]:
@@ -98,10 +97,11 @@ def gather_cases(
             posteriors = Posteriors.from_logits(heads[hearing.head].logits(frames))
             slips = SlipPosteriors.from_logits(slip_heads[hearing.slip_head].logits(frames))
         for cases in phrase_cases(hearing.references, frames, posteriors, slips, costs):
-            tags = {"speaker": hearing.speaker, "fold": hearing.slip_head, "degraded": hearing.degraded}
-            for name, value in (tags | {"plain": hearing.plain, "phrase": len(phrases)}).items():
+            for name, value in (("speaker", hearing.speaker), ("fold", hearing.slip_head)):
                 cases[name] = np.full(len(cases["label"]), value, np.int32)
                 cases[f"gap_{name}"] = np.full(len(cases["gap_label"]), value, np.int32)
+            for name, value in (("plain", hearing.plain), ("phrase", len(phrases))):
+                cases[name] = np.full(len(cases["label"]), value, np.int32)
             phrases.append(compact(cases))
     return joined(phrases)
 
